@@ -1,0 +1,130 @@
+//! The operator's settings, read once from the environment.
+
+use std::collections::HashMap;
+use std::net::IpAddr;
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// Every setting of the daemon. `docs/settings.md` names the variable behind each.
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// The folder served.
+    pub(crate) workspace: PathBuf,
+    pub(crate) workspace_name: Option<String>,
+    pub(crate) global_environment: Option<String>,
+    pub(crate) transport: Transport,
+    pub(crate) host: IpAddr,
+    pub(crate) port: u16,
+    pub(crate) token: Option<Secret>,
+    pub(crate) allowed_origins: Vec<String>,
+    pub(crate) toolsets: Vec<Toolset>,
+    pub(crate) exclude_tools: Vec<String>,
+    pub(crate) max_reply_bytes: usize,
+    pub(crate) read_only: bool,
+    pub(crate) sandbox: Sandbox,
+    pub(crate) request_timeout: Duration,
+    pub(crate) script_timeout: Duration,
+    pub(crate) script_memory_mb: usize,
+    pub(crate) max_response_bytes: usize,
+    pub(crate) max_concurrent_runs: usize,
+    pub(crate) max_request_files: usize,
+    pub(crate) ssl_verify: bool,
+    pub(crate) ca_cert: Option<PathBuf>,
+    pub(crate) ignore_truststore: bool,
+    pub(crate) store_cookies: bool,
+    pub(crate) use_proxy: bool,
+    pub(crate) ssrf_protection: SsrfProtection,
+    pub(crate) ssrf_allowlist: Vec<String>,
+    pub(crate) insecure_tls_hosts: Vec<String>,
+    pub(crate) proxy_hosts: Vec<String>,
+    pub(crate) upload_dirs: Vec<PathBuf>,
+    pub(crate) secrets_key: Option<Secret>,
+    pub(crate) mask_secrets: bool,
+    pub(crate) log_level: tracing::Level,
+    /// The process environment, without the daemon's own token and key. Nothing else reads it.
+    pub(crate) process_env: HashMap<String, String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transport {
+    Http,
+    Stdio,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Toolset {
+    Core,
+    Suites,
+    Assist,
+    BrunoMcp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sandbox {
+    Safe,
+    Developer,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SsrfProtection {
+    Metadata,
+    Strict,
+    Off,
+}
+
+/// Text that debug output cannot show.
+#[derive(Clone)]
+pub struct Secret(String);
+
+impl Secret {
+    pub fn reveal(&self) -> &str {
+        &self.0
+    }
+}
+
+impl std::fmt::Debug for Secret {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("********")
+    }
+}
+
+impl Config {
+    /// The default settings for serving `workspace`.
+    pub fn new(workspace: impl Into<PathBuf>) -> Self {
+        Self {
+            workspace: workspace.into(),
+            workspace_name: None,
+            global_environment: None,
+            transport: Transport::Http,
+            host: IpAddr::from([127, 0, 0, 1]),
+            port: 3847,
+            token: None,
+            allowed_origins: Vec::new(),
+            toolsets: vec![Toolset::Core, Toolset::Suites, Toolset::Assist],
+            exclude_tools: Vec::new(),
+            max_reply_bytes: 64 << 10,
+            read_only: false,
+            sandbox: Sandbox::Safe,
+            request_timeout: Duration::from_secs(120),
+            script_timeout: Duration::from_secs(5),
+            script_memory_mb: 256,
+            max_response_bytes: 64 << 20,
+            max_concurrent_runs: 256,
+            max_request_files: 20_000,
+            ssl_verify: true,
+            ca_cert: None,
+            ignore_truststore: false,
+            store_cookies: true,
+            use_proxy: true,
+            ssrf_protection: SsrfProtection::Metadata,
+            ssrf_allowlist: Vec::new(),
+            insecure_tls_hosts: Vec::new(),
+            proxy_hosts: Vec::new(),
+            upload_dirs: Vec::new(),
+            secrets_key: None,
+            mask_secrets: true,
+            log_level: tracing::Level::INFO,
+            process_env: HashMap::new(),
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Text to model and back, with no I/O.
+//!
+//! Reading gives what Bruno's parser gives. Errors carry a line; the caller adds the file.
+
+mod bru;
+pub mod bruno_json;
+pub mod dotenv;
+mod yml;
+
+pub use yml::{manifest, to_json as yaml_to_json};
+
+use crate::error::Result;
+use crate::model::{CollectionDefinition, Environment, Format, Parsed, Request, Root};
+
+/// New text for a file, and what the format could not hold, by name.
+#[derive(Debug, Default)]
+pub struct Written {
+    pub text: String,
+    pub warnings: Vec<String>,
+}
+
+/// What one syntax does with one kind of file.
+trait Syntax<T> {
+    /// `Ok(None)` for a sound file that is of another kind: an `app`, or YAML that is not Bruno's.
+    fn read(text: &str) -> Result<Option<Parsed<T>>>;
+    /// The bytes that Bruno writes.
+    fn create(value: &T) -> Result<Written>;
+    /// `text`, in which only the lines of what differs between `old` and `new` have changed.
+    fn splice(text: &str, old: &T, new: &T) -> Result<Written>;
+}
+
+/// A kind of file that both formats have: a [`Request`], a folder's [`Root`], an [`Environment`],
+/// and a [`CollectionDefinition`] (`collection.bru`, which holds only `root`, or `opencollection.yml`).
+pub trait Document: Sized {
+    /// `Ok(None)` for a sound file that is of another kind.
+    fn read(format: Format, text: &str) -> Result<Option<Parsed<Self>>>;
+    /// The text of a new file, which is known to read back as `self` but for the warnings.
+    fn create(&self, format: Format) -> Result<Written>;
+    /// `text` edited so that it reads as `self`, which is checked.
+    fn edit(&self, format: Format, text: &str) -> Result<Written>;
+}
+
+macro_rules! document {
+    ($($kind:ty),*) => {$(
+        impl Document for $kind {
+            fn read(format: Format, text: &str) -> Result<Option<Parsed<Self>>> {
+                match format {
+                    Format::Bru => <bru::Bru as Syntax<Self>>::read(text),
+                    Format::Yml => <yml::Yml as Syntax<Self>>::read(text),
+                }
+            }
+
+            fn create(&self, format: Format) -> Result<Written> {
+                match format {
+                    Format::Bru => bru::Bru::create(self),
+                    Format::Yml => yml::Yml::create(self),
+                }
+            }
+
+            fn edit(&self, format: Format, text: &str) -> Result<Written> {
+                let old = Self::read(format, text)?.unwrap_or_default().value;
+                match format {
+                    Format::Bru => bru::Bru::splice(text, &old, self),
+                    Format::Yml => yml::Yml::splice(text, &old, self),
+                }
+            }
+        }
+    )*};
+}
+
+document!(Request, Root, Environment, CollectionDefinition);

@@ -1,0 +1,29 @@
+//! Serves a [Bruno](https://www.usebruno.com) workspace to AI agents over MCP.
+//!
+//! A module uses only those in the rows below its own:
+//!
+//! ```text
+//! server
+//! mcp
+//! check, import, report
+//! run
+//! workspace, protocol, script
+//! format, net, variables
+//! model, config, error
+//! ```
+#![allow(dead_code, unused_variables)]
+
+mod config;
+mod error;
+mod format;
+mod mcp;
+mod model;
+mod net;
+mod protocol;
+mod run;
+mod script;
+mod server;
+mod variables;
+mod workspace;
+
+pub use error::{Code, Error};

@@ -1,0 +1,106 @@
+//! What a collection and its folders hand down to their requests, and the workspace's list of them.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Number, Value};
+use serde_with::skip_serializing_none;
+
+use super::{Auth, Entry, ScriptSlot, Scripts, Vars};
+
+/// The syntax of a collection's files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    Yml,
+    Bru,
+}
+
+/// The definition of a folder, or of a collection's root.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Root {
+    pub meta: Option<RootMeta>,
+    pub request: Inherited,
+    pub docs: String,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RootMeta {
+    pub name: Option<String>,
+    pub seq: Option<Number>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Inherited {
+    pub headers: Vec<Entry>,
+    pub auth: Auth,
+    pub vars: Vars,
+    pub script: Scripts,
+    pub tests: String,
+}
+
+impl Inherited {
+    /// gRPC hooks are never inherited, so they are empty here.
+    pub fn script_in(&self, slot: ScriptSlot) -> &str {
+        match slot {
+            ScriptSlot::PreRequest => &self.script.req,
+            ScriptSlot::PostResponse => &self.script.res,
+            ScriptSlot::Tests => &self.tests,
+            _ => "",
+        }
+    }
+}
+
+/// `bruno.json` as it stands, or its equivalent in `opencollection.yml`. It is the user's own JSON,
+/// with keys that we do not know, so its parts are typed where they are used.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct BrunoConfig(pub Map<String, Value>);
+
+impl BrunoConfig {
+    /// The value under a path of keys.
+    pub fn at(&self, path: &[&str]) -> Option<&Value> {
+        let (first, rest) = path.split_first()?;
+        rest.iter().try_fold(self.0.get(*first)?, |value, key| value.get(key))
+    }
+
+    pub fn text(&self, path: &[&str]) -> Option<&str> {
+        self.at(path)?.as_str().filter(|text| !text.is_empty())
+    }
+
+    pub fn list(&self, path: &[&str]) -> &[Value] {
+        self.at(path).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// The definition of a collection.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct CollectionDefinition {
+    pub bruno_config: BrunoConfig,
+    pub root: Root,
+}
+
+/// `workspace.yml`, as far as we use it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Manifest {
+    pub name: Option<String>,
+    pub collections: Vec<ManifestEntry>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ManifestEntry {
+    pub name: String,
+    pub path: String,
+    pub remote: Option<String>,
+}
+
+/// Reads the files that a request names, by their path from the collection, inside the boundary.
+pub trait CollectionFiles: Send + Sync {
+    fn read(&self, path: &str) -> crate::error::Result<Vec<u8>>;
+}

@@ -1,0 +1,138 @@
+//! The rows of a request's tables: headers, params, variables and assertions.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_with::skip_serializing_none;
+
+use super::yes;
+
+/// A `.bru` annotation other than a type or a description, which have fields of their own.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Annotation {
+    pub name: String,
+    pub value: Option<String>,
+}
+
+/// A header, a form field or an assertion (`name` is its left side, `value` its operator and operand).
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Entry {
+    pub name: String,
+    #[serde(default)]
+    pub value: String,
+    #[serde(default = "yes")]
+    pub enabled: bool,
+    pub description: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub annotations: Vec<Annotation>,
+}
+
+impl Entry {
+    pub fn new(name: impl Into<String>, value: impl Into<String>) -> Self {
+        Self { name: name.into(), value: value.into(), enabled: true, description: None, annotations: Vec::new() }
+    }
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Param {
+    pub name: String,
+    #[serde(default)]
+    pub value: String,
+    /// A `.yml` file may leave it out.
+    #[serde(rename = "type")]
+    pub kind: Option<ParamKind>,
+    #[serde(default = "yes")]
+    pub enabled: bool,
+    pub description: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub annotations: Vec<Annotation>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ParamKind {
+    Query,
+    Path,
+}
+
+/// A variable of a request, a folder or a collection. After the response, `value` is an expression.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Variable {
+    pub name: String,
+    /// Text, unless `data_type` says otherwise and the text converted.
+    #[serde(default = "empty_text")]
+    pub value: Value,
+    #[serde(default = "yes")]
+    pub enabled: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub local: bool,
+    pub data_type: Option<DataType>,
+    pub description: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub annotations: Vec<Annotation>,
+}
+
+impl Variable {
+    pub fn new(name: impl Into<String>, value: Value) -> Self {
+        Self {
+            name: name.into(),
+            data_type: DataType::of(&value),
+            value,
+            enabled: true,
+            local: false,
+            description: None,
+            annotations: Vec::new(),
+        }
+    }
+}
+
+pub(super) fn empty_text() -> Value {
+    Value::String(String::new())
+}
+
+/// The declared type of a variable that is not text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DataType {
+    Number,
+    Boolean,
+    Object,
+}
+
+impl DataType {
+    pub fn of(value: &Value) -> Option<Self> {
+        match value {
+            Value::Number(_) => Some(Self::Number),
+            Value::Bool(_) => Some(Self::Boolean),
+            Value::Array(_) | Value::Object(_) => Some(Self::Object),
+            Value::String(_) | Value::Null => None,
+        }
+    }
+
+    /// `text` as a value of this type; what does not convert stays text.
+    pub fn convert(self, text: &str) -> Value {
+        let converted = match self {
+            Self::Number if text.trim().is_empty() => None,
+            Self::Number => super::json::number_from(text).map(Value::Number),
+            Self::Boolean => text.parse().ok().map(Value::Bool),
+            Self::Object => {
+                serde_json::from_str(text).ok().filter(|value: &Value| value.is_object() || value.is_array())
+            }
+        };
+        converted.unwrap_or_else(|| text.into())
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Vars {
+    pub req: Vec<Variable>,
+    pub res: Vec<Variable>,
+}

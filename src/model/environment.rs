@@ -1,0 +1,86 @@
+//! An environment as it is saved.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_with::skip_serializing_none;
+
+use super::entry::empty_text;
+use super::{Annotation, DataType, yes};
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Environment {
+    /// What a `.yml` file calls itself. Bruno goes by the file's name.
+    pub name: Option<String>,
+    pub extends: Option<Extends>,
+    pub color: Option<String>,
+    pub variables: Vec<EnvironmentVariable>,
+    pub external_secrets: Option<ExternalSecrets>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "the name of an environment, or a list of names")]
+pub enum Extends {
+    One(String),
+    /// Stored, but not followed.
+    Several(Vec<String>),
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct EnvironmentVariable {
+    pub name: String,
+    /// Empty for a secret.
+    #[serde(default = "empty_text")]
+    pub value: Value,
+    #[serde(default = "yes")]
+    pub enabled: bool,
+    #[serde(default)]
+    pub secret: bool,
+    pub data_type: Option<DataType>,
+    pub description: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub annotations: Vec<Annotation>,
+    /// A value that someone wrote on a secret in a `.yml` file. No definition shows it.
+    #[serde(skip)]
+    pub exposed_value: Option<Value>,
+}
+
+impl EnvironmentVariable {
+    pub fn new(name: impl Into<String>, value: Value) -> Self {
+        Self {
+            name: name.into(),
+            data_type: DataType::of(&value),
+            value,
+            enabled: true,
+            secret: false,
+            description: None,
+            annotations: Vec::new(),
+            exposed_value: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ExternalSecrets {
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub variables: Vec<ExternalSecret>,
+}
+
+/// Each kind of secret manager uses one of the four references.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct ExternalSecret {
+    pub name: String,
+    pub secret_name: Option<String>,
+    pub vault_name: Option<String>,
+    pub project_id: Option<String>,
+    pub path: Option<String>,
+    #[serde(default = "yes")]
+    pub enabled: bool,
+}

@@ -1,0 +1,96 @@
+//! Users' JSON as JavaScript would see it, but with big integers kept exact.
+
+use std::borrow::Cow;
+
+use serde_json::{Number, Value};
+
+const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
+
+/// Whether JavaScript would round this integer.
+pub fn is_big_integer(number: &Number) -> bool {
+    let digits = number.as_str().trim_start_matches('-');
+    digits.bytes().all(|byte| byte.is_ascii_digit())
+        && digits.parse::<u64>().map_or(true, |size| size > MAX_SAFE_INTEGER)
+}
+
+/// Whether JavaScript would round a number anywhere in `value`.
+pub fn holds_big_integer(value: &Value) -> bool {
+    match value {
+        Value::Number(number) => is_big_integer(number),
+        Value::Array(items) => items.iter().any(holds_big_integer),
+        Value::Object(fields) => fields.values().any(holds_big_integer),
+        _ => false,
+    }
+}
+
+/// JavaScript's `Number(text)`, for finite results. A big integer keeps its digits.
+pub fn number_from(text: &str) -> Option<Number> {
+    let text = text.trim();
+    if let Some(exact) = text.parse::<Number>().ok().filter(is_big_integer) {
+        return Some(exact);
+    }
+    let radix = match text.get(..2) {
+        Some("0x" | "0X") => Some(16),
+        Some("0o" | "0O") => Some(8),
+        Some("0b" | "0B") => Some(2),
+        _ => None,
+    };
+    let float = match radix {
+        Some(_) if text[2..].starts_with('+') => return None,
+        Some(radix) => u128::from_str_radix(&text[2..], radix).ok()? as f64,
+        None if text.is_empty() => 0.0,
+        None => text.parse().ok()?,
+    };
+    float_text(float)?.parse().ok()
+}
+
+fn float_text(float: f64) -> Option<String> {
+    float.is_finite().then(|| ryu_js::Buffer::new().format_finite(float).to_owned())
+}
+
+/// Respells every number as JavaScript prints it (`1.10` is `1.1`), but for big integers.
+pub fn respell_numbers(value: &mut Value) {
+    match value {
+        Value::Number(number) => {
+            if let Some(respelled) = number_from(number.as_str()) {
+                *number = respelled;
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(respell_numbers),
+        Value::Object(fields) => fields.values_mut().for_each(respell_numbers),
+        _ => {}
+    }
+}
+
+/// Text as it is, and anything else as compact JSON.
+pub fn to_text(value: &Value) -> Cow<'_, str> {
+    match value {
+        Value::String(text) => Cow::Borrowed(text),
+        other => Cow::Owned(other.to_string()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_becomes_the_number_that_javascript_reads() {
+        for (text, expected) in [
+            ("1.10", Some("1.1")),
+            (" 007 ", Some("7")),
+            ("1e3", Some("1000")),
+            (".5", Some("0.5")),
+            ("0x1F", Some("31")),
+            ("", Some("0")),
+            ("9007199254740993", Some("9007199254740993")),
+            ("-123456789012345678901234", Some("-123456789012345678901234")),
+            ("inf", None),
+            ("NaN", None),
+            ("1_000", None),
+            ("1,5", None),
+        ] {
+            assert_eq!(number_from(text).as_ref().map(Number::as_str), expected, "{text:?}");
+        }
+    }
+}

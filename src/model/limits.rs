@@ -1,0 +1,16 @@
+//! The limits that no setting lifts.
+
+const MIB: usize = 1 << 20;
+
+pub const MCP_REQUEST_BYTES: usize = 16 * MIB;
+pub const FILE_BYTES: usize = 16 * MIB;
+pub const SCRIPT_BYTES: usize = MIB;
+/// Levels in a file or an argument.
+pub const NESTING: usize = 128;
+pub const INTERPOLATED_BYTES: usize = 64 * MIB;
+pub const JUMPS_PER_RUN: usize = 10_000;
+pub const REQUESTS_PER_RUN: usize = 100_000;
+/// Levels of `bru.runRequest`.
+pub const NESTED_RUNS: usize = 10;
+pub const STORED_RUNS: usize = 1_000;
+pub const STORED_RUN_BYTES: usize = 128 * MIB;

@@ -1,0 +1,33 @@
+//! Plain typed data, which knows nothing of the other modules.
+//!
+//! What is saved in files serialises to its *definition*: the shape that Bruno's own parser gives,
+//! the same for both formats. A request on its way has a type for each stage: [`Request`] as saved,
+//! [`Draft`] while it still holds templates, and [`Prepared`] once it can be sent.
+
+mod auth;
+mod body;
+mod collection;
+mod draft;
+mod entry;
+mod environment;
+mod exchange;
+pub mod json;
+pub mod limits;
+mod outcome;
+mod place;
+mod request;
+
+pub use auth::*;
+pub use body::*;
+pub use collection::*;
+pub use draft::*;
+pub use entry::*;
+pub use environment::*;
+pub use exchange::*;
+pub use outcome::*;
+pub use place::*;
+pub use request::*;
+
+fn yes() -> bool {
+    true
+}

@@ -1,0 +1,98 @@
+//! What scripts and assertions found.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_with::skip_serializing_none;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Pass,
+    Fail,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Phase {
+    PreRequest,
+    PostResponse,
+    Tests,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TestResult {
+    pub description: String,
+    pub status: Verdict,
+    pub phase: Phase,
+    pub error: Option<String>,
+    pub expected: Option<Value>,
+    pub actual: Option<Value>,
+    pub file: Option<String>,
+    pub line: Option<u32>,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct AssertionResult {
+    pub name: String,
+    pub value: String,
+    pub status: Verdict,
+    pub error: Option<String>,
+    pub file: Option<String>,
+    pub line: Option<u32>,
+}
+
+/// One call of `console`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LogLine {
+    pub level: String,
+    pub message: String,
+}
+
+/// An assertion's operator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Operator {
+    Eq,
+    Neq,
+    Gt,
+    Gte,
+    Lt,
+    Lte,
+    In,
+    NotIn,
+    Contains,
+    NotContains,
+    Length,
+    Matches,
+    NotMatches,
+    StartsWith,
+    EndsWith,
+    Between,
+    IsEmpty,
+    IsNotEmpty,
+    IsNull,
+    IsUndefined,
+    IsDefined,
+    IsTruthy,
+    IsFalsy,
+    IsJson,
+    IsNumber,
+    IsString,
+    IsBoolean,
+    IsArray,
+}
+
+impl Operator {
+    pub fn named(word: &str) -> Option<Self> {
+        Self::deserialize(serde::de::value::StrDeserializer::<serde::de::value::Error>::new(word)).ok()
+    }
+
+    /// An assertion's value as operator and operand. With no operator first, all is the operand of `eq`.
+    pub fn split(value: &str) -> (Self, &str) {
+        let value = value.trim();
+        let (word, operand) = value.split_once(' ').unwrap_or((value, ""));
+        Self::named(word).map_or((Self::Eq, value), |operator| (operator, operand))
+    }
+}
