@@ -3,6 +3,8 @@
 pub mod auth;
 pub mod grpc;
 pub mod http;
+mod sse;
+mod transcript;
 pub mod websocket;
 
 use std::sync::Arc;

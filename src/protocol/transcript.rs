@@ -1,0 +1,200 @@
+//! The one transcript and the one stopping rule of WebSocket, gRPC and server-sent events.
+
+use serde_json::Value;
+use tokio::time::{Instant, timeout_at};
+
+use super::Session;
+use crate::error::{Code, Error};
+use crate::model::{Direction, Message, StopRule, Stream, Termination, millis};
+
+/// The least that a message counts for, so that a flood of empty ones meets the size limit too.
+const LEAST_MESSAGE_BYTES: usize = 64;
+
+/// Why listening ended.
+#[derive(Debug)]
+pub struct Stop {
+    pub reason: Termination,
+    pub error: Option<Error>,
+}
+
+impl From<Termination> for Stop {
+    fn from(reason: Termination) -> Self {
+        Self { reason, error: None }
+    }
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self { reason: Termination::Error, error: Some(error) }
+    }
+}
+
+/// The messages of a stream that is connected, and the clocks that end it.
+pub struct Transcript {
+    messages: Vec<Message>,
+    rule: StopRule,
+    started: Instant,
+    connected: Instant,
+    last_heard: Instant,
+    deadline: Instant,
+    received: usize,
+    received_bytes: usize,
+    max_bytes: usize,
+}
+
+impl Transcript {
+    /// Starts the clocks of the session's stopping rule. Messages are timed from `started`.
+    pub fn open(started: Instant, session: &Session<'_>) -> Self {
+        Self::new(started, session.stop_rule, session.deadline, session.max_response_bytes)
+    }
+
+    pub(super) fn new(started: Instant, rule: StopRule, deadline: Instant, max_bytes: usize) -> Self {
+        let now = Instant::now();
+        Self {
+            messages: Vec::new(),
+            rule,
+            started,
+            connected: now,
+            last_heard: now,
+            deadline,
+            received: 0,
+            received_bytes: 0,
+            max_bytes,
+        }
+    }
+
+    /// Awaits `next`, unless a limit comes first.
+    pub async fn wait<T>(&self, next: impl Future<Output = T>) -> Result<T, Stop> {
+        self.check_count()?;
+        let (until, reason) = self.next_time_limit();
+        // A timeout alone never fires against a peer that always has more to say.
+        if Instant::now() < until
+            && let Ok(value) = timeout_at(until, next).await
+        {
+            return Ok(value);
+        }
+        Err(reason.map_or_else(|| out_of_time().into(), Stop::from))
+    }
+
+    /// Stops once `max_messages` have come.
+    pub fn check_count(&self) -> Result<(), Stop> {
+        if self.received < self.rule.max_messages { Ok(()) } else { Err(Termination::MaxMessages.into()) }
+    }
+
+    /// The earliest limit on time. It has no reason where it is the request's deadline.
+    fn next_time_limit(&self) -> (Instant, Option<Termination>) {
+        let idle = self.last_heard.checked_add(self.rule.idle_timeout).map(|at| (at, Some(Termination::IdleTimeout)));
+        let duration = self.connected.checked_add(self.rule.duration).map(|at| (at, Some(Termination::Duration)));
+        [duration, idle]
+            .into_iter()
+            .flatten()
+            .min_by_key(|(at, _)| *at)
+            .filter(|(at, _)| *at <= self.deadline)
+            .unwrap_or((self.deadline, None))
+    }
+
+    /// A message timed now, and not yet recorded.
+    pub fn stamp(&self, direction: Direction, data: Value) -> Message {
+        Message { direction, at_ms: millis(self.started.elapsed()), data, encoding: None, event: None, id: None }
+    }
+
+    pub fn record_sent(&mut self, message: Message) {
+        self.messages.push(message);
+    }
+
+    /// Keeps a message of `size` bytes and restarts the idle clock, unless it passes the size limit.
+    pub fn record_received(&mut self, message: Message, size: usize) -> Result<(), Error> {
+        self.received_bytes = self.received_bytes.saturating_add(size.max(LEAST_MESSAGE_BYTES));
+        if self.received_bytes > self.max_bytes {
+            return Err(too_large(self.max_bytes));
+        }
+        self.messages.push(message);
+        self.received += 1;
+        self.last_heard = Instant::now();
+        Ok(())
+    }
+
+    pub fn messages(&self) -> &[Message] {
+        &self.messages
+    }
+
+    pub fn received_data(&self) -> Vec<&Value> {
+        self.messages.iter().filter(|each| each.direction == Direction::Received).map(|each| &each.data).collect()
+    }
+
+    pub fn max_bytes(&self) -> usize {
+        self.max_bytes
+    }
+
+    pub fn close(self, termination: Termination) -> Stream {
+        Stream {
+            messages: self.messages,
+            termination,
+            close_code: None,
+            close_reason: None,
+            trailers: None,
+            status_message: None,
+        }
+    }
+}
+
+/// A JSON value where the text is JSON, else the text.
+pub fn data_of(text: &str) -> Value {
+    serde_json::from_str(text).unwrap_or_else(|_| text.into())
+}
+
+pub fn too_large(max_bytes: usize) -> Error {
+    Error::new(Code::TooLarge, format!("the stream is larger than {max_bytes} bytes"))
+        .hint("stop it sooner with `max_messages` or `duration_ms`, or raise BRUNO_MAX_RESPONSE_BYTES")
+}
+
+pub fn out_of_time() -> Error {
+    Error::new(Code::Timeout, "the request ran out of time before the stream ended")
+        .hint("stop it sooner with `duration_ms`, or raise BRUNO_REQUEST_TIMEOUT_MS")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::future::{pending, ready};
+    use std::time::Duration;
+
+    use super::*;
+
+    const NEVER: StopRule = StopRule { idle_timeout: Duration::MAX, max_messages: usize::MAX, duration: Duration::MAX };
+    const SOON: Duration = Duration::from_millis(5);
+    const LATE: Duration = Duration::from_secs(600);
+
+    fn transcript(rule: StopRule, time_left: Duration) -> Transcript {
+        Transcript::new(Instant::now(), rule, Instant::now() + time_left, 1000)
+    }
+
+    #[tokio::test]
+    async fn the_earliest_limit_ends_a_silence() {
+        for (rule, time_left, reason, code) in [
+            (StopRule { idle_timeout: SOON, duration: LATE, ..NEVER }, LATE, Termination::IdleTimeout, None),
+            (StopRule { idle_timeout: LATE, duration: SOON, ..NEVER }, LATE, Termination::Duration, None),
+            (StopRule { max_messages: 0, ..NEVER }, LATE, Termination::MaxMessages, None),
+            (NEVER, SOON, Termination::Error, Some(Code::Timeout)),
+        ] {
+            let stop = transcript(rule, time_left).wait(pending::<()>()).await.unwrap_err();
+            assert_eq!((stop.reason, stop.error.map(|error| error.code)), (reason, code));
+        }
+    }
+
+    #[tokio::test]
+    async fn a_peer_that_is_always_ready_is_stopped_too() {
+        let transcript = transcript(StopRule { duration: Duration::ZERO, ..NEVER }, LATE);
+        assert_eq!(transcript.wait(ready(())).await.unwrap_err().reason, Termination::Duration);
+    }
+
+    #[test]
+    fn empty_messages_count_towards_the_size_limit() {
+        let mut transcript = transcript(NEVER, LATE);
+        let refusal = (0..1000).find_map(|_| {
+            let message = transcript.stamp(Direction::Received, "".into());
+            transcript.record_received(message, 0).err()
+        });
+        assert_eq!(refusal.unwrap().code, Code::TooLarge);
+        assert_eq!(transcript.messages().len(), 1000 / LEAST_MESSAGE_BYTES);
+    }
+}
