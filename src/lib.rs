@@ -26,4 +26,7 @@ mod server;
 mod variables;
 mod workspace;
 
+pub use config::Config;
 pub use error::{Code, Error};
+pub use script::worker_main;
+pub use server::{healthcheck, serve};

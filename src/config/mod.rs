@@ -1,9 +1,16 @@
 //! The operator's settings, read once from the environment.
 
+mod load;
+mod variables;
+
 use std::collections::HashMap;
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(std::net::Ipv4Addr::LOCALHOST), 3847);
 
 /// Every setting of the daemon. `docs/settings.md` names the variable behind each.
 #[derive(Clone, Debug)]
@@ -45,13 +52,15 @@ pub struct Config {
     pub(crate) process_env: HashMap<String, String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Transport {
     Http,
     Stdio,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Toolset {
     Core,
     Suites,
@@ -59,13 +68,15 @@ pub enum Toolset {
     BrunoMcp,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Sandbox {
     Safe,
     Developer,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum SsrfProtection {
     Metadata,
     Strict,
@@ -96,8 +107,8 @@ impl Config {
             workspace_name: None,
             global_environment: None,
             transport: Transport::Http,
-            host: IpAddr::from([127, 0, 0, 1]),
-            port: 3847,
+            host: DEFAULT_ADDRESS.ip(),
+            port: DEFAULT_ADDRESS.port(),
             token: None,
             allowed_origins: Vec::new(),
             toolsets: vec![Toolset::Core, Toolset::Suites, Toolset::Assist],

@@ -1,0 +1,123 @@
+//! Which variable fills which setting.
+
+use std::collections::HashMap;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::variables::{Variables, invalid};
+use super::{Config, DEFAULT_ADDRESS, SsrfProtection, Toolset, Transport};
+use crate::error::Result;
+
+const TOKEN: &str = "BRUNO_MCP_TOKEN";
+const SECRETS_KEY: &str = "BRUNO_SECRETS_KEY";
+
+impl Config {
+    /// Reads the settings from the process environment. An error names the variable at fault.
+    pub fn from_env() -> Result<Self> {
+        Self::from_variables(process_environment())
+    }
+
+    /// Where a daemon with this environment listens. Needs no other setting to be right.
+    pub(crate) fn address_from_env() -> Result<SocketAddr> {
+        address(&Variables::new(&process_environment()))
+    }
+
+    pub(super) fn from_variables(mut environment: HashMap<String, String>) -> Result<Self> {
+        let set = Variables::new(&environment);
+        let transport = set.choice("BRUNO_MCP_TRANSPORT")?.unwrap_or(Transport::Http);
+        let default = Self::new(workspace(&set, transport, &environment)?);
+        let address = address(&set)?;
+        let toolsets = set.choices("BRUNO_TOOLSETS")?.unwrap_or(default.toolsets);
+        let ssrf_allowlist = set.list("BRUNO_SSRF_ALLOWLIST");
+        let expects_strict = !ssrf_allowlist.is_empty() || toolsets == [Toolset::BrunoMcp];
+        let ssrf_default = if expects_strict { SsrfProtection::Strict } else { default.ssrf_protection };
+        let count = |name| set.number(name, 1..=u32::MAX as usize);
+        let duration = |name| set.number(name, 1..=u32::MAX.into()).map(|ms| ms.map(Duration::from_millis));
+        environment.retain(|name, _| ![TOKEN, SECRETS_KEY].contains(&name.trim_end_matches("_FILE")));
+
+        Ok(Self {
+            workspace: default.workspace,
+            workspace_name: set.text("BRUNO_WORKSPACE_NAME"),
+            global_environment: set.text("BRUNO_GLOBAL_ENVIRONMENT"),
+            transport,
+            host: address.ip(),
+            port: address.port(),
+            token: set.secret(TOKEN)?,
+            allowed_origins: set.list("BRUNO_MCP_ALLOWED_ORIGINS"),
+            toolsets,
+            exclude_tools: set.list("BRUNO_EXCLUDE_TOOLS"),
+            max_reply_bytes: count("BRUNO_MAX_REPLY_BYTES")?.unwrap_or(default.max_reply_bytes),
+            read_only: set.flag("BRUNO_READ_ONLY")?.unwrap_or(default.read_only),
+            sandbox: set.choice("BRUNO_SANDBOX")?.unwrap_or(default.sandbox),
+            request_timeout: duration("BRUNO_REQUEST_TIMEOUT_MS")?.unwrap_or(default.request_timeout),
+            script_timeout: duration("BRUNO_SCRIPT_TIMEOUT_MS")?.unwrap_or(default.script_timeout),
+            script_memory_mb: set.number("BRUNO_SCRIPT_MEMORY_MB", 8..=65_536)?.unwrap_or(default.script_memory_mb),
+            max_response_bytes: count("BRUNO_MAX_RESPONSE_BYTES")?.unwrap_or(default.max_response_bytes),
+            max_concurrent_runs: count("BRUNO_MAX_CONCURRENT_RUNS")?.unwrap_or(default.max_concurrent_runs),
+            max_request_files: count("BRUNO_MAX_REQUEST_FILES")?.unwrap_or(default.max_request_files),
+            ssl_verify: set.flag("BRUNO_SSL_VERIFY")?.unwrap_or(default.ssl_verify),
+            ca_cert: set.text("BRUNO_CA_CERT").map(PathBuf::from),
+            ignore_truststore: set.flag("BRUNO_IGNORE_TRUSTSTORE")?.unwrap_or(default.ignore_truststore),
+            store_cookies: set.flag("BRUNO_STORE_COOKIES")?.unwrap_or(default.store_cookies),
+            use_proxy: set.flag("BRUNO_USE_PROXY")?.unwrap_or(default.use_proxy),
+            ssrf_protection: set.choice("BRUNO_SSRF_PROTECTION")?.unwrap_or(ssrf_default),
+            ssrf_allowlist,
+            insecure_tls_hosts: set.list("BRUNO_INSECURE_TLS_HOSTS"),
+            proxy_hosts: set.list("BRUNO_PROXY_HOSTS"),
+            upload_dirs: set.list("BRUNO_UPLOAD_DIRS").into_iter().map(PathBuf::from).collect(),
+            secrets_key: set.secret(SECRETS_KEY)?,
+            mask_secrets: set.flag("BRUNO_MASK_SECRETS")?.unwrap_or(default.mask_secrets),
+            log_level: set
+                .parsed("BRUNO_LOG_LEVEL", "one of `error`, `warn`, `info`, `debug`", |level| level.parse().ok())?
+                .unwrap_or(default.log_level),
+            process_env: environment,
+        })
+    }
+}
+
+fn process_environment() -> HashMap<String, String> {
+    std::env::vars_os().map(|(name, value)| (name.to_string_lossy().into(), value.to_string_lossy().into())).collect()
+}
+
+fn address(set: &Variables) -> Result<SocketAddr> {
+    let host = set.parsed("BRUNO_MCP_HOST", "an IP address, such as 127.0.0.1 or 0.0.0.0", |host| match host {
+        "localhost" => Some(IpAddr::V4(Ipv4Addr::LOCALHOST)),
+        _ => host.trim_matches(['[', ']']).parse().ok(),
+    })?;
+    let port = set.number("BRUNO_MCP_PORT", 0..=u16::MAX)?;
+    Ok(SocketAddr::new(host.unwrap_or(DEFAULT_ADDRESS.ip()), port.unwrap_or(DEFAULT_ADDRESS.port())))
+}
+
+/// The folder to serve, as an absolute path.
+fn workspace(set: &Variables, transport: Transport, environment: &HashMap<String, String>) -> Result<PathBuf> {
+    let absolute = |name: &str, path: &str| {
+        Path::new(path).canonicalize().map_err(|cause| invalid(format!("{name}: cannot open {path:?}: {cause}")))
+    };
+    match (set.text("BRUNO_WORKSPACE"), set.text("BRUNO_WORKSPACE_PATH")) {
+        (Some(folder), _) => absolute("BRUNO_WORKSPACE", &folder).map(folder_of),
+        (None, Some(manifest)) => absolute("BRUNO_WORKSPACE_PATH", &manifest).map(folder_of),
+        (None, None) => desktop_workspace(environment)
+            .filter(|_| transport == Transport::Stdio)
+            .ok_or_else(|| invalid("BRUNO_WORKSPACE is not set: give it the folder that holds your collections")),
+    }
+}
+
+/// Either variable may name the folder or its `workspace.yml`.
+fn folder_of(mut path: PathBuf) -> PathBuf {
+    if path.is_file() && path.extension().is_some_and(|extension| extension == "yml") {
+        path.pop();
+    }
+    path
+}
+
+/// The default workspace of Bruno's desktop app, where there is one.
+fn desktop_workspace(environment: &HashMap<String, String>) -> Option<PathBuf> {
+    let folder = |name: &str| environment.get(name).filter(|path| !path.is_empty()).map(PathBuf::from);
+    let app_data = match std::env::consts::OS {
+        "windows" => folder("APPDATA")?,
+        "macos" => folder("HOME")?.join("Library/Application Support"),
+        _ => folder("XDG_CONFIG_HOME").or_else(|| Some(folder("HOME")?.join(".config")))?,
+    };
+    app_data.join("bruno/default-workspace").canonicalize().ok()
+}

@@ -1,0 +1,64 @@
+//! What a tool's handler is given beside its arguments.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use tokio::sync::mpsc::UnboundedSender;
+use tokio_util::sync::CancellationToken;
+
+use crate::config::Config;
+use crate::error::Result;
+use crate::run::Runner;
+use crate::workspace::Workspace;
+
+/// All that calls share.
+pub struct Service {
+    pub config: Arc<Config>,
+    pub workspace: Arc<Workspace>,
+    pub runner: Arc<Runner>,
+}
+
+impl Service {
+    pub fn open(config: Config) -> Result<Self> {
+        let config = Arc::new(config);
+        let workspace = Arc::new(Workspace::open(&config)?);
+        let runner = Arc::new(Runner::new(config.clone(), workspace.clone())?);
+        Ok(Self { config, workspace, runner })
+    }
+}
+
+/// One call of a tool. It dereferences to the [`Service`].
+#[derive(Clone)]
+pub struct Call {
+    pub service: Arc<Service>,
+    pub progress: Progress,
+    /// Fires when the client cancels or goes away, and also once the call has been answered.
+    pub cancelled: CancellationToken,
+}
+
+impl Deref for Call {
+    type Target = Service;
+
+    fn deref(&self) -> &Service {
+        &self.service
+    }
+}
+
+/// Tells the client how far a call has come.
+#[derive(Clone, Default)]
+pub struct Progress(pub(super) Option<UnboundedSender<Step>>);
+
+pub(super) struct Step {
+    pub done: usize,
+    pub total: usize,
+    pub message: String,
+}
+
+impl Progress {
+    /// Never waits. Does nothing where the client did not ask for progress, or already has its answer.
+    pub fn report(&self, done: usize, total: usize, message: &str) {
+        if let Some(steps) = &self.0 {
+            steps.send(Step { done, total, message: message.to_owned() }).ok();
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Answers MCP requests, whatever carries them.
+
+use std::sync::Arc;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult, PaginatedRequestParams,
+    ProgressNotificationParam, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::{Map, Value, json};
+use tokio::sync::mpsc;
+use tokio_util::task::TaskTracker;
+
+use super::call::{Progress, Step};
+use super::journal::{Entry, Journal};
+use super::registry::Registry;
+use super::{Call, Service, Tool, reply, tools};
+use crate::error::{Code, Result};
+
+/// Cheap to clone: stateless HTTP wants one for every request.
+#[derive(Clone)]
+pub struct Handler {
+    pub service: Arc<Service>,
+    registry: Arc<Registry>,
+    journal: Arc<Journal>,
+    calls: TaskTracker,
+}
+
+impl ServerHandler for Handler {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
+            .with_instructions(include_str!("instructions.md"))
+    }
+
+    async fn list_tools(
+        &self,
+        _page: Option<PaginatedRequestParams>,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.registry.offered().map(Tool::listing).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let outcome = match self.registry.find(&request.name) {
+            Ok(tool) => self.calls.track_future(self.call(tool, request.arguments.unwrap_or_default(), &context)).await,
+            // MCP makes an unknown tool an error of the protocol, not of a tool.
+            Err(error) if error.code == Code::NotFound => {
+                let message = format!("{error}; {}", error.hint.as_deref().unwrap_or("no tool is offered"));
+                return Err(ErrorData::invalid_params(message, Some(json!({"error": error}))));
+            }
+            Err(error) => Err(error),
+        };
+        Ok(reply::from_outcome(outcome).into())
+    }
+}
+
+impl Handler {
+    pub fn new(service: Service) -> Result<Self> {
+        Ok(Self {
+            registry: Arc::new(Registry::new(tools::all(), &service.config)?),
+            service: Arc::new(service),
+            journal: Arc::new(Journal::new()),
+            calls: TaskTracker::new(),
+        })
+    }
+
+    pub fn metrics(&self) -> String {
+        self.journal.metrics(self.service.runner.in_flight())
+    }
+
+    /// Waits for the calls in flight, and for the runs that they left going.
+    pub async fn drain(&self) {
+        self.calls.close();
+        self.calls.wait().await;
+        self.service.runner.drain().await;
+    }
+
+    async fn call(
+        &self,
+        tool: &Tool,
+        arguments: Map<String, Value>,
+        context: &RequestContext<RoleServer>,
+    ) -> Result<Value> {
+        let entry = Entry::begin(tool.name, &arguments);
+        let (sender, mut steps) = mpsc::unbounded_channel();
+        let progress = Progress(context.meta.get_progress_token().map(|_| sender));
+        let call = Call { service: self.service.clone(), progress, cancelled: context.ct.clone() };
+        let mut running = std::pin::pin!(tool.call(call, arguments));
+        let outcome = loop {
+            tokio::select! {
+                outcome = &mut running => break outcome,
+                Some(step) = steps.recv() => notify(context, step).await,
+            }
+        };
+        self.journal.record(entry, &outcome);
+        steps.close();
+        while let Some(step) = steps.recv().await {
+            notify(context, step).await;
+        }
+        outcome
+    }
+}
+
+async fn notify(context: &RequestContext<RoleServer>, step: Step) {
+    let Some(token) = context.meta.get_progress_token() else { return };
+    let notice = ProgressNotificationParam::new(token, step.done as f64)
+        .with_total(step.total as f64)
+        .with_message(step.message);
+    // A client that has gone needs no progress.
+    context.ct.run_until_cancelled(context.peer.notify_progress(notice)).await;
+}

@@ -1,0 +1,117 @@
+//! One tool: what clients are told about it, and its handler with the types erased.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::LazyLock;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use rmcp::model::ToolAnnotations;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::arguments::{Function, Signature};
+use super::{Call, reply};
+use crate::config::Toolset;
+use crate::error::{Code, Error, Result};
+
+type Run = dyn Fn(Call, &Signature, Map<String, Value>) -> Result<BoxFuture<'static, Result<Value>>> + Send + Sync;
+
+pub struct Tool {
+    pub name: &'static str,
+    pub toolset: Toolset,
+    pub effect: Effect,
+    pub description: &'static str,
+    /// Made on first use, which keeps it out of the start-up.
+    signature: LazyLock<Signature>,
+    run: Box<Run>,
+}
+
+/// What a tool does. Its hints, and whether read-only mode offers it, follow from this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Changes nothing and sends nothing.
+    Read,
+    /// Sends requests, whose effects the daemon cannot know.
+    Send,
+    /// Changes only what the daemon holds in memory.
+    Control,
+    /// Adds files, and replaces none.
+    Create,
+    /// Changes or moves files.
+    Update,
+    /// Removes files.
+    Delete,
+}
+
+impl Effect {
+    pub fn writes(self) -> bool {
+        matches!(self, Self::Create | Self::Update | Self::Delete)
+    }
+
+    fn hints(self) -> ToolAnnotations {
+        ToolAnnotations::new()
+            .read_only(self == Self::Read)
+            .destructive(matches!(self, Self::Send | Self::Update | Self::Delete))
+            .idempotent(matches!(self, Self::Read | Self::Control | Self::Delete))
+            .open_world(self == Self::Send)
+    }
+}
+
+impl Tool {
+    /// A tool whose handler may block, as file access does. It runs off the async threads.
+    pub fn blocking<Groups: Send + 'static, Reply: Serialize, F>(
+        toolset: Toolset,
+        effect: Effect,
+        name: &'static str,
+        description: &'static str,
+        handler: F,
+    ) -> Self
+    where
+        F: Function<Groups, Output = Result<Reply>>,
+    {
+        let run: Box<Run> = Box::new(move |call, signature, arguments| {
+            let groups = F::read(signature, &arguments)?;
+            let task = tokio::task::spawn_blocking(move || reply::to_value(handler.apply(call, groups)?));
+            Ok(task.map(|joined| joined.unwrap_or_else(|_| Err(panicked()))).boxed())
+        });
+        Self { name, toolset, effect, description, signature: LazyLock::new(F::signature), run }
+    }
+
+    /// A tool whose handler is an `async fn`.
+    pub fn asynchronous<Groups, Reply: Serialize, F>(
+        toolset: Toolset,
+        effect: Effect,
+        name: &'static str,
+        description: &'static str,
+        handler: F,
+    ) -> Self
+    where
+        F: Function<Groups, Output: Future<Output = Result<Reply>> + Send + 'static>,
+    {
+        let run: Box<Run> = Box::new(move |call, signature, arguments| {
+            let outcome = handler.apply(call, F::read(signature, &arguments)?);
+            Ok(outcome.map(|outcome| reply::to_value(outcome?)).boxed())
+        });
+        Self { name, toolset, effect, description, signature: LazyLock::new(F::signature), run }
+    }
+
+    /// Checks the arguments and runs the handler. A panic becomes the error `internal`.
+    pub async fn call(&self, call: Call, mut arguments: Map<String, Value>) -> Result<Value> {
+        let outcome = async {
+            self.signature.conform(&mut arguments)?;
+            (self.run)(call, &self.signature, arguments)?.await
+        };
+        AssertUnwindSafe(outcome).catch_unwind().await.unwrap_or_else(|_| Err(panicked()))
+    }
+
+    /// Its entry in `tools/list`.
+    pub fn listing(&self) -> rmcp::model::Tool {
+        rmcp::model::Tool::new(self.name, self.description, self.signature.schema.clone())
+            .with_annotations(self.effect.hints())
+    }
+}
+
+fn panicked() -> Error {
+    Error::new(Code::Internal, "the tool failed through a fault in bruno-headless")
+        .hint("the daemon's log names the place; please report it")
+}

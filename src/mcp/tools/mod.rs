@@ -1,0 +1,12 @@
+//! The tools, by subject. Each file has a `tools()` list, and the handlers that it names.
+
+mod status;
+
+use super::Tool;
+
+/// Every tool of every toolset. Clients see them in this order, but with those that write last.
+pub fn all() -> Vec<Tool> {
+    let mut all = Vec::new();
+    all.extend(status::tools());
+    all
+}

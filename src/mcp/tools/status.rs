@@ -1,0 +1,45 @@
+//! What this daemon serves, and under which limits.
+
+use serde::Serialize;
+use serde_json::json;
+
+use crate::config::Toolset::Core;
+use crate::error::Result;
+use crate::mcp::Effect::Read;
+use crate::mcp::{Call, Paging, Tool};
+
+pub fn tools() -> Vec<Tool> {
+    vec![
+        Tool::blocking(Core, Read, "bruno_status", "Show the daemon's version, workspace, mode and limits.", status),
+        Tool::blocking(Core, Read, "bruno_list_workspaces", "List the one workspace that is served.", list_workspaces),
+    ]
+}
+
+fn status(call: Call) -> Result<impl Serialize> {
+    let config = &call.config;
+    Ok(json!({
+        "status": "ok",
+        "version": env!("CARGO_PKG_VERSION"),
+        "workspace": {"name": call.workspace.name(), "path": config.workspace.to_string_lossy()},
+        "global_environment": config.global_environment,
+        "sandbox": config.sandbox,
+        "toolsets": config.toolsets,
+        "read_only": config.read_only,
+        "ssrf_protection": config.ssrf_protection,
+        "runs_in_flight": call.runner.in_flight(),
+        "limits": {
+            "max_reply_bytes": config.max_reply_bytes,
+            "request_timeout_ms": config.request_timeout.as_millis(),
+            "script_timeout_ms": config.script_timeout.as_millis(),
+            "script_memory_mb": config.script_memory_mb,
+            "max_response_bytes": config.max_response_bytes,
+            "max_concurrent_runs": config.max_concurrent_runs,
+            "max_request_files": config.max_request_files,
+        },
+    }))
+}
+
+fn list_workspaces(call: Call, paging: Paging) -> Result<impl Serialize> {
+    let path = call.config.workspace.to_string_lossy();
+    paging.list(&call, "workspaces", [json!({"uid": "default", "name": call.workspace.name(), "path": path})])
+}

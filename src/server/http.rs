@@ -1,0 +1,69 @@
+//! Listens, and serves each connection until the signal to stop.
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::server::graceful::GracefulShutdown;
+use hyper_util::service::TowerToHyperService;
+use sd_notify::NotifyState;
+use tokio::net::{TcpListener, TcpStream};
+use tokio_util::sync::CancellationToken;
+
+use super::access::Access;
+use super::{io_error, routes, tell_systemd};
+use crate::config::Config;
+use crate::error::Result;
+use crate::mcp::Handler;
+
+/// How long a client may take over a request's headers, which is also how long it may sit idle.
+const HEADER_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// Returns once every request that had arrived is answered.
+pub async fn serve(handler: &Handler, stop: &CancellationToken) -> Result<()> {
+    let config = &handler.service.config;
+    let listener = listen(config).await?;
+    let routes = TowerToHyperService::new(routes::all(handler, Access::new(config)));
+    tell_systemd(NotifyState::Ready);
+
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT);
+    let connections = GracefulShutdown::new();
+    while let Some(socket) = stop.run_until_cancelled(accept(&listener)).await {
+        tokio::spawn(connections.watch(http.serve_connection(TokioIo::new(socket), routes.clone())));
+    }
+    drop(listener);
+    connections.shutdown().await;
+    Ok(())
+}
+
+async fn listen(config: &Config) -> Result<TcpListener> {
+    let wanted = SocketAddr::new(config.host, config.port);
+    let refused =
+        |cause| io_error(&format!("cannot listen on {wanted}"), cause).hint("change BRUNO_MCP_PORT or BRUNO_MCP_HOST");
+    let listener = TcpListener::bind(wanted).await.map_err(refused)?;
+    let address = listener.local_addr().map_err(refused)?;
+    let (url, workspace) = (format!("http://{address}/mcp"), config.workspace.display());
+    tracing::info!(url, %workspace, version = env!("CARGO_PKG_VERSION"), "listening");
+    if !address.ip().is_loopback() {
+        tracing::warn!("BRUNO_MCP_HOST is not a loopback address: put TLS in front, or the token travels in clear");
+    }
+    Ok(listener)
+}
+
+async fn accept(listener: &TcpListener) -> TcpStream {
+    loop {
+        match listener.accept().await {
+            Ok((socket, _)) => {
+                socket.set_nodelay(true).ok();
+                return socket;
+            }
+            // Out of file descriptors, most likely: trying again at once would only spin.
+            Err(cause) => {
+                tracing::warn!(%cause, "cannot accept a connection");
+                tokio::time::sleep(Duration::from_millis(100)).await;
+            }
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! The HTTP endpoints.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::{Request, State};
+use axum::middleware::{from_fn_with_state, map_request};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post_service};
+use axum::{Json, Router};
+use http::header::{ACCEPT, CONTENT_TYPE};
+use http::{HeaderValue, StatusCode};
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use serde_json::json;
+use tower_http::timeout::RequestBodyTimeoutLayer;
+
+use super::access::{Access, require_origin, require_token};
+use crate::mcp::Handler;
+use crate::model::limits;
+
+/// How long a client may pause while it sends a body.
+const BODY_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub fn all(handler: &Handler, access: Access) -> Router {
+    let access = Arc::new(access);
+    Router::new()
+        .route("/mcp", post_service(mcp(handler.clone())).layer(map_request(assume_json)))
+        .route("/metrics", get(metrics))
+        .layer(from_fn_with_state(access.clone(), require_token))
+        .route("/healthz", get(health))
+        .fallback(async || refusal(StatusCode::NOT_FOUND, "no such route: MCP is at POST /mcp"))
+        .layer(from_fn_with_state(access, require_origin))
+        .layer(RequestBodyTimeoutLayer::new(BODY_TIMEOUT))
+        .with_state(handler.clone())
+}
+
+pub fn refusal(status: StatusCode, message: &str) -> Response {
+    (status, Json(json!({"error": {"message": message}}))).into_response()
+}
+
+/// Stateless, so that any replica can answer any request. Any `Host` passes, as a proxy needs.
+fn mcp(handler: Handler) -> StreamableHttpService<Handler, NeverSessionManager> {
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        .disable_allowed_hosts()
+        .with_max_request_body_bytes(limits::MCP_REQUEST_BYTES);
+    StreamableHttpService::new(move || Ok(handler.clone()), Arc::default(), config)
+}
+
+/// MCP demands two headers that a plain `curl -d` does not send.
+async fn assume_json(mut request: Request) -> Request {
+    let headers = request.headers_mut();
+    headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
+    headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    request
+}
+
+async fn metrics(State(handler): State<Handler>) -> impl IntoResponse {
+    ([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], handler.metrics())
+}
+
+async fn health(State(handler): State<Handler>) -> impl IntoResponse {
+    let workspace = handler.service.workspace.clone();
+    let name = tokio::task::spawn_blocking(move || workspace.is_present().then(|| workspace.name())).await;
+    let version = env!("CARGO_PKG_VERSION");
+    match name {
+        Ok(Some(name)) => (StatusCode::OK, Json(json!({"status": "ok", "workspace": name, "version": version}))),
+        _ => (StatusCode::SERVICE_UNAVAILABLE, Json(json!({"status": "the workspace is gone", "version": version}))),
+    }
+}

@@ -1,0 +1,4 @@
+//! Tests of the real daemon, from outside. They are one binary, because linking is slow.
+
+mod server;
+mod support;
