@@ -1,14 +1,98 @@
-//! `.env` files.
+//! `.env` files, as the `dotenv` package reads them.
 
 use indexmap::IndexMap;
 
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 
+const QUOTES: [char; 3] = ['\'', '"', '`'];
+
+/// Lines that set no variable are skipped, so nothing fails.
 pub fn read(text: &str) -> IndexMap<String, String> {
-    unimplemented!()
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let mut variables = IndexMap::new();
+    let mut rest = text.as_str();
+    while !rest.is_empty() {
+        if let Some((name, after)) = assignment(rest) {
+            let (raw, after) = after.split_at(quoted_length(after).unwrap_or_else(|| bare_length(after)));
+            variables.insert(name.to_owned(), unquote(raw.trim()));
+            rest = after;
+        }
+        rest = rest.split_once('\n').map_or("", |(_, next)| next);
+    }
+    variables
 }
 
 /// Refuses a name or a value that would not read back.
 pub fn create(variables: &IndexMap<String, String>) -> Result<String> {
-    unimplemented!()
+    variables.iter().map(|(name, value)| line(name, value)).collect()
+}
+
+fn is_name_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "_.-".contains(character)
+}
+
+fn skip_blanks(text: &str) -> &str {
+    text.trim_start_matches(|character: char| character.is_whitespace() && character != '\n')
+}
+
+/// The name that a line sets, and the text from its value on.
+fn assignment(line: &str) -> Option<(&str, &str)> {
+    fn plain(line: &str) -> Option<(&str, &str)> {
+        let (name, after) = line.split_at(line.find(|character| !is_name_character(character))?);
+        let colon = after.strip_prefix(':').filter(|value| value.starts_with(char::is_whitespace));
+        let value = colon.or_else(|| skip_blanks(after).strip_prefix('='))?;
+        (!name.is_empty()).then_some((name, skip_blanks(value)))
+    }
+    let line = skip_blanks(line);
+    let exported = line.strip_prefix("export").filter(|after| after.starts_with([' ', '\t']));
+    exported.and_then(|after| plain(skip_blanks(after))).or_else(|| plain(line))
+}
+
+/// A quote after a backslash may close the value, but a later one that can is preferred.
+fn quoted_length(text: &str) -> Option<usize> {
+    let quote = text.chars().next().filter(|first| QUOTES.contains(first))?;
+    let mut length = None;
+    for (at, _) in text.match_indices(quote).skip(1) {
+        if skip_blanks(&text[at + 1..]).chars().next().is_none_or(|next| next == '\n' || next == '#') {
+            length = Some(at + 1);
+        }
+        if !text[..at].ends_with('\\') {
+            break;
+        }
+    }
+    length
+}
+
+fn bare_length(text: &str) -> usize {
+    text.find(['#', '\n']).unwrap_or(text.len())
+}
+
+fn unquote(raw: &str) -> String {
+    let inner = QUOTES.iter().find_map(|quote| raw.strip_prefix(*quote)?.strip_suffix(*quote)).unwrap_or(raw);
+    if raw.starts_with('"') { inner.replace("\\n", "\n").replace("\\r", "\r") } else { inner.to_owned() }
+}
+
+/// Takes the first way of quoting that reads back, whatever line follows.
+fn line(name: &str, value: &str) -> Result<String> {
+    if name.is_empty() || !name.chars().all(is_name_character) {
+        return Err(Error::new(Code::InvalidArgument, format!("`{name}` cannot be a name in a .env file"))
+            .hint("use letters, digits, `_`, `.` and `-`"));
+    }
+    let escaped = format!("\"{}\"", value.replace('\n', "\\n").replace('\r', "\\r"));
+    let (single, ticked) = (format!("'{value}'"), format!("`{value}`"));
+    let spellings = match value {
+        _ if value.contains(['\n', '\r']) => vec![escaped, single, ticked],
+        _ if value.contains('\'') => vec![value.to_owned(), ticked, escaped, single],
+        _ => vec![value.to_owned(), single, ticked, escaped],
+    };
+    let reads_back = |line: &String| {
+        QUOTES.iter().all(|quote| {
+            let variables = read(&format!("{line}{quote}\n"));
+            variables.len() == 1 && variables.get(name).is_some_and(|read| read == value)
+        })
+    };
+    spellings.iter().map(|spelling| format!("{name}={spelling}\n")).find(reads_back).ok_or_else(|| {
+        Error::new(Code::InvalidArgument, format!("the value of `{name}` cannot be written in a .env file"))
+            .hint("no kind of quotes can hold it; encode it, for example as Base64")
+    })
 }

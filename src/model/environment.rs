@@ -27,6 +27,28 @@ pub enum Extends {
     Several(Vec<String>),
 }
 
+impl Extends {
+    /// Whether each name is one that a file can have.
+    pub fn is_valid(&self) -> bool {
+        match self {
+            Self::One(name) => can_name_a_file(name),
+            Self::Several(names) => !names.is_empty() && names.iter().all(|name| can_name_a_file(name)),
+        }
+    }
+}
+
+fn can_name_a_file(name: &str) -> bool {
+    let is_device = matches!(
+        name.to_ascii_uppercase().as_bytes(),
+        b"CON" | b"PRN" | b"AUX" | b"NUL" | [b'C', b'O', b'M', b'0'..=b'9'] | [b'L', b'P', b'T', b'0'..=b'9']
+    );
+    (1..=255).contains(&name.chars().count())
+        && !is_device
+        && !name.contains(|character| character < ' ' || "<>:\"/\\|?*".contains(character))
+        && !name.starts_with([' ', '-'])
+        && !name.ends_with([' ', '.'])
+}
+
 #[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
@@ -71,9 +93,19 @@ pub struct ExternalSecrets {
     pub variables: Vec<ExternalSecret>,
 }
 
+impl ExternalSecrets {
+    pub const KINDS: [&str; 5] = [
+        "aws-secrets-manager",
+        "azure-key-vault",
+        "gcp-secrets-manager",
+        "hashicorp-vault-cloud",
+        "hashicorp-vault-server",
+    ];
+}
+
 /// Each kind of secret manager uses one of the four references.
 #[skip_serializing_none]
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct ExternalSecret {
     pub name: String,
@@ -83,4 +115,16 @@ pub struct ExternalSecret {
     pub path: Option<String>,
     #[serde(default = "yes")]
     pub enabled: bool,
+}
+
+impl ExternalSecret {
+    /// The reference that one of [`ExternalSecrets::KINDS`] uses.
+    pub fn reference_mut(&mut self, kind: &str) -> &mut Option<String> {
+        match kind {
+            "aws-secrets-manager" => &mut self.secret_name,
+            "azure-key-vault" => &mut self.vault_name,
+            "gcp-secrets-manager" => &mut self.project_id,
+            _ => &mut self.path,
+        }
+    }
 }

@@ -1,0 +1,202 @@
+//! A request's file.
+
+use serde_json::Number;
+
+use super::{Findings, auth, body, example, family, mode, rows};
+use crate::format::bru::grammar::METHODS;
+use crate::format::bru::tree::{Block, Pair};
+use crate::model::json::number_from;
+use crate::model::{App, BodyMode, Field, Parsed, Request, RequestKind, RequestSpec, SavedMessage, Settings, Timeout};
+
+/// `None` for an item of type `app`.
+pub fn request(blocks: &[Block]) -> Option<Parsed<Request>> {
+    let mut findings = Findings::default();
+    let mut request = Request::default();
+    for block in blocks.iter().filter(|block| block.name == "meta") {
+        meta(block, &mut request, &mut findings)?;
+    }
+    let target = Target::of(blocks, request.kind);
+    request.request.auth = auth::auth(blocks, target.pair("auth"), &mut findings);
+    request.request.body = body::body(blocks, &mut findings);
+    target.read(&mut request.request, &mut findings);
+    body::record_lines(blocks, &request.request.body.mode, &mut findings);
+    for block in blocks {
+        findings.check_text(block);
+        read_block(block, &mut request, &mut findings);
+    }
+    findings.notes.sort_by_key(|note| note.line);
+    Some(findings.about(request))
+}
+
+fn meta(block: &Block, request: &mut Request, findings: &mut Findings) -> Option<()> {
+    findings.check_keys(block, &["name", "type", "seq", "tags"]);
+    if let Some(pair) = block.last("name") {
+        request.name = pair.value.text();
+    }
+    if let Some(pair) = block.last("tags") {
+        request.tags.extend(findings.list(pair));
+    }
+    let text = |key| block.last(key).map(|pair| pair.value.text()).filter(|text| !text.is_empty());
+    request.seq = text("seq").map_or_else(|| Some(Number::from(1)), |seq| number_from(&seq));
+    request.kind = match text("type").as_deref() {
+        None | Some("http") => RequestKind::Http,
+        Some("graphql") => RequestKind::Graphql,
+        Some("grpc") => RequestKind::Grpc,
+        Some("ws") => RequestKind::WebSocket,
+        Some("app") => return None,
+        Some(other) => {
+            let line = block.last("type").map_or(block.line, |pair| pair.line);
+            findings.unknown(line, other, "a type of request", &["http", "graphql", "grpc", "ws"]);
+            RequestKind::Http
+        }
+    };
+    Some(())
+}
+
+fn read_block(block: &Block, request: &mut Request, findings: &mut Findings) {
+    let spec = &mut request.request;
+    let is_grpc = request.kind == RequestKind::Grpc;
+    let has_params = matches!(request.kind, RequestKind::Http | RequestKind::Graphql);
+    match family(block) {
+        "headers" | "metadata" if is_grpc == (block.name == "metadata") => {
+            findings.rows(block, &mut spec.headers, Field::Header, rows::entry);
+        }
+        "params" | "query" if has_params => {
+            findings.rows(block, &mut spec.params, Field::Param, |pair| rows::param(block.name, pair));
+        }
+        "headers" | "metadata" | "params" | "query" => {
+            findings.note(block.line, || format!("`{}` has no effect in this type of request", block.name));
+        }
+        "assert" => findings.rows(block, &mut spec.assertions, Field::Assertion, rows::entry),
+        "vars" => findings.variables(block, &mut spec.vars),
+        "script" | "tests" => findings.script(block, &mut spec.script, &mut spec.tests),
+        "docs" => spec.docs = block.text(),
+        "settings" => settings(block, &mut request.settings, findings),
+        "app" => request.app = Some(app(block, findings)),
+        "example" => request.examples.push(example::example(block, request.kind, &spec.method, findings)),
+        _ => {}
+    }
+}
+
+/// The blocks that say where a request goes. They add up, and the last of a key counts.
+struct Target<'b, 'a> {
+    blocks: &'b [Block<'a>],
+    kind: RequestKind,
+}
+
+impl<'b, 'a> Target<'b, 'a> {
+    fn of(blocks: &'b [Block<'a>], kind: RequestKind) -> Self {
+        Self { blocks, kind }
+    }
+
+    fn own_blocks(&self) -> impl DoubleEndedIterator<Item = &'b Block<'a>> {
+        let kind = self.kind;
+        self.blocks.iter().filter(move |block| match kind {
+            RequestKind::Grpc => block.name == "grpc",
+            RequestKind::WebSocket => block.name == "ws",
+            _ => block.name == "http" || METHODS.contains(&block.name),
+        })
+    }
+
+    fn pair(&self, key: &str) -> Option<&'b Pair<'a>> {
+        self.own_blocks().rev().find_map(|block| block.last(key))
+    }
+
+    fn text(&self, key: &str) -> Option<String> {
+        self.pair(key).map(|pair| pair.value.text()).filter(|text| !text.is_empty())
+    }
+
+    fn read(&self, spec: &mut RequestSpec, findings: &mut Findings) {
+        let http = Self::of(self.blocks, RequestKind::Http);
+        if let Some(url) = self.pair("url").or_else(|| http.pair("url")) {
+            spec.url = url.value.text();
+            findings.lines.record(Field::Url, url.line);
+        }
+        let keys: &[&str] = match self.kind {
+            RequestKind::Grpc => &["url", "method", "body", "protoPath", "auth", "methodType"],
+            RequestKind::WebSocket => &["url", "body", "auth", "methodType"],
+            _ => &["url", "body", "auth", "method"],
+        };
+        self.own_blocks().for_each(|block| findings.check_keys(block, keys));
+        match self.kind {
+            RequestKind::Grpc => self.read_grpc(spec, findings),
+            _ => spec.method = http.method().to_uppercase(),
+        }
+        let first_message =
+            || vec![SavedMessage { name: "message 1".into(), content: "{}".into(), ..Default::default() }];
+        let body = &mut spec.body;
+        match (self.kind, &body.mode) {
+            (RequestKind::Http | RequestKind::Graphql, _) => body.mode = self.body_mode(),
+            (RequestKind::Grpc, BodyMode::None) => (body.mode, body.grpc) = (BodyMode::Grpc, first_message()),
+            (RequestKind::WebSocket, BodyMode::None) => (body.mode, body.ws) = (BodyMode::Ws, first_message()),
+            _ if !body.grpc.is_empty() && self.kind == RequestKind::Grpc => body.mode = BodyMode::Grpc,
+            _ => body.mode = if body.ws.is_empty() { BodyMode::None } else { BodyMode::Ws },
+        }
+    }
+
+    fn read_grpc(&self, spec: &mut RequestSpec, findings: &mut Findings) {
+        spec.method = self.text("method").unwrap_or_default();
+        spec.method_type = self.text("methodType");
+        spec.proto_path = self.text("protoPath");
+        if let Some(pair) = self.pair("protoPath") {
+            findings.lines.record(Field::ProtoPath, pair.line);
+        }
+    }
+
+    fn method(&self) -> String {
+        let named = |block: &Block| (block.name != "http").then(|| block.name.to_owned());
+        let of = |block: &Block| block.last("method").map(|pair| pair.value.text()).or_else(|| named(block));
+        self.own_blocks().rev().find_map(of).unwrap_or_default()
+    }
+
+    /// An old, bare `body` block also sets the mode.
+    fn body_mode(&self) -> BodyMode {
+        let bare = self.blocks.iter().rfind(|block| block.name == "body");
+        if bare.is_some_and(|block| self.pair("body").is_none_or(|pair| pair.line < block.line)) {
+            return BodyMode::Json;
+        }
+        self.text("body").map_or(BodyMode::None, |word| mode(&word))
+    }
+}
+
+fn settings(block: &Block, settings: &mut Settings, findings: &mut Findings) {
+    const KEYS: [&str; 7] = [
+        "encodeUrl",
+        "timeout",
+        "followRedirects",
+        "maxRedirects",
+        "forwardAuthorizationHeader",
+        "keepAliveInterval",
+        "omitHeaders",
+    ];
+    findings.check_keys(block, &KEYS);
+    for pair in block.pairs() {
+        let text = pair.value.text();
+        match &*pair.key {
+            "encodeUrl" => settings.encode_url = Some(text == "true"),
+            "followRedirects" => settings.follow_redirects = Some(text == "true"),
+            "forwardAuthorizationHeader" => settings.forward_authorization_header = Some(text == "true"),
+            "timeout" if text == "inherit" => settings.timeout = Some(Timeout::Inherit),
+            "timeout" => settings.timeout = leading_digits(&text).map(Timeout::Millis),
+            "maxRedirects" => settings.max_redirects = whole_number(&text),
+            "keepAliveInterval" => settings.keep_alive_interval = whole_number(&text),
+            "omitHeaders" => settings.omit_headers = findings.list(pair),
+            _ => {}
+        }
+    }
+}
+
+fn leading_digits(text: &str) -> Option<u64> {
+    text.trim_start_matches('+').split(|character: char| !character.is_ascii_digit()).next()?.parse().ok()
+}
+
+fn whole_number(text: &str) -> Option<u64> {
+    let number = number_from(text).filter(|_| !text.is_empty())?;
+    number.as_u64().or_else(|| number.as_f64().filter(|number| *number >= 0.0).map(|number| number as u64))
+}
+
+fn app(block: &Block, findings: &mut Findings) -> App {
+    findings.check_keys(block, &["enabled", "code"]);
+    let text = |key| block.last(key).map(|pair| pair.value.text());
+    App { enabled: Some(text("enabled").as_deref() == Some("true")), code: text("code") }
+}
