@@ -5,9 +5,11 @@
 mod bru;
 pub mod bruno_json;
 pub mod dotenv;
+mod yaml;
 mod yml;
 
-pub use yml::{manifest, to_json as yaml_to_json};
+pub use yaml::to_json as yaml_to_json;
+pub use yml::manifest;
 
 use crate::error::Result;
 use crate::model::{CollectionDefinition, Environment, Format, Parsed, Request, Root};

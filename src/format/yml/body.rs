@@ -1,0 +1,70 @@
+//! The body of an HTTP or GraphQL request. Only that of the mode in use is held.
+
+use super::entries;
+use super::reader::{Fields, Slot};
+use crate::model::{Body, BodyFile, BodyMode, Field, GraphqlBody, Part, PartKind, PartValue};
+
+const MODES: [(&str, BodyMode); 8] = [
+    ("none", BodyMode::None),
+    ("json", BodyMode::Json),
+    ("text", BodyMode::Text),
+    ("xml", BodyMode::Xml),
+    ("sparql", BodyMode::Sparql),
+    ("form-urlencoded", BodyMode::FormUrlEncoded),
+    ("multipart-form", BodyMode::MultipartForm),
+    ("file", BodyMode::File),
+];
+const PART_KINDS: [(&str, PartKind); 2] = [("text", PartKind::Text), ("file", PartKind::File)];
+
+pub fn read(slot: Slot) -> Body {
+    let fields = slot.mark(Field::Body).fields();
+    let data = fields.get("data").mark_text(Field::Body);
+    let mut body = Body { mode: fields.get("type").choice(&MODES).unwrap_or_default(), ..Body::default() };
+    match body.mode {
+        BodyMode::Json => body.json = Some(data.content()),
+        BodyMode::Text => body.text = Some(data.content()),
+        BodyMode::Xml => body.xml = Some(data.content()),
+        BodyMode::Sparql => body.sparql = Some(data.content()),
+        BodyMode::FormUrlEncoded => {
+            body.form_url_encoded = data.marked_rows(Field::BodyEntry, |row| Some(entries::read_entry(row)));
+        }
+        BodyMode::MultipartForm => body.multipart_form = data.marked_rows(Field::BodyEntry, read_part),
+        BodyMode::File => body.file = data.marked_rows(Field::BodyEntry, read_file),
+        _ if data.filled().is_some() => data.note(|| "the body is not sent; give it a `type`, such as `json`".into()),
+        _ => {}
+    }
+    body
+}
+
+fn read_part(row: &Fields) -> Option<Part> {
+    let kind = row.get("type").choice(&PART_KINDS).unwrap_or_default();
+    Some(Part {
+        name: row.get("name").string(),
+        value: match kind {
+            PartKind::Text => PartValue::Text(row.get("value").string()),
+            PartKind::File => PartValue::Paths(row.get("value").texts()),
+        },
+        kind,
+        content_type: row.get("contentType").filled(),
+        enabled: row.is_enabled(),
+        description: row.description(),
+        annotations: Vec::new(),
+    })
+}
+
+fn read_file(row: &Fields) -> Option<BodyFile> {
+    Some(BodyFile {
+        file_path: row.get("filePath").string(),
+        content_type: row.get("contentType").string(),
+        selected: row.get("selected").is_true(),
+        description: row.description(),
+        annotations: Vec::new(),
+    })
+}
+
+pub fn read_graphql(slot: Slot) -> Body {
+    let fields = slot.mark(Field::Body).fields();
+    let query = fields.get("query").mark_text(Field::Body).string();
+    let graphql = GraphqlBody { query, variables: fields.get("variables").content() };
+    Body { mode: BodyMode::Graphql, graphql: Some(graphql), ..Body::default() }
+}

@@ -1,0 +1,83 @@
+//! The rows of a request's tables: headers, params, variables and assertions.
+
+use serde_json::Value;
+
+use super::reader::{Fields, Slot};
+use crate::model::{DataType, Entry, Field, Param, ParamKind, Variable};
+
+const PARAM_KINDS: [(&str, ParamKind); 2] = [("query", ParamKind::Query), ("path", ParamKind::Path)];
+const DATA_TYPES: [(&str, Option<DataType>); 5] = [
+    ("number", Some(DataType::Number)),
+    ("boolean", Some(DataType::Boolean)),
+    ("object", Some(DataType::Object)),
+    ("string", None),
+    ("null", None),
+];
+
+pub fn read_headers(list: Slot) -> Vec<Entry> {
+    list.marked_rows(Field::Header, |row| Some(read_entry(row)))
+}
+
+pub fn read_entry(row: &Fields) -> Entry {
+    entry_of(row, row.get("name").string(), row.get("value").string())
+}
+
+fn entry_of(row: &Fields, name: String, value: String) -> Entry {
+    Entry { enabled: row.is_enabled(), description: row.description(), ..Entry::new(name, value) }
+}
+
+pub fn read_params(list: Slot) -> Vec<Param> {
+    list.marked_rows(Field::Param, |row| {
+        let Entry { name, value, enabled, description, annotations } = read_entry(row);
+        Some(Param { name, value, kind: row.get("type").choice(&PARAM_KINDS), enabled, description, annotations })
+    })
+}
+
+pub fn read_assertions(list: Slot) -> Vec<Entry> {
+    list.marked_rows(Field::Assertion, |row| {
+        let words: Vec<_> = ["operator", "value"].into_iter().filter_map(|key| row.get(key).text()).collect();
+        Some(entry_of(row, row.get("expression").string(), words.join(" ")))
+    })
+}
+
+pub fn read_variables(list: Slot) -> Vec<Variable> {
+    list.marked_rows(Field::Variable, |row| {
+        let (value, data_type) = read_value(row.get("value"));
+        Some(Variable { data_type, ..variable_of(row, row.get("name").string(), value) })
+    })
+}
+
+/// The post-response variables. No other action does anything.
+pub fn read_actions(list: Slot) -> Vec<Variable> {
+    list.marked_rows(Field::PostResponseVariable, |row| {
+        let name = row.get("variable").fields().allow(&["scope"]).get("name").string();
+        let expression = row.get("selector").fields().allow(&["method"]).get("expression").string();
+        let variable = variable_of(row, name, expression.into());
+        let (kind, phase) = (row.get("type"), row.get("phase"));
+        let is_run = kind.string() == "set-variable" && phase.string() == "after-response";
+        if !is_run {
+            kind.note(|| {
+                "this action has no effect; only `type: set-variable` with `phase: after-response` runs".into()
+            });
+        }
+        is_run.then_some(variable)
+    })
+}
+
+fn variable_of(row: &Fields, name: String, value: Value) -> Variable {
+    Variable { enabled: row.is_enabled(), description: row.description(), ..Variable::new(name, value) }
+}
+
+/// A variable's value: text, or `{type, data}`.
+pub fn read_value(slot: Slot) -> (Value, Option<DataType>) {
+    if !slot.node().is_some_and(|node| node.get("type").is_some() && node.get("data").is_some()) {
+        return (slot.string().into(), None);
+    }
+    let typed = slot.fields();
+    let (text, data_type) = (typed.get("data").content(), read_data_type(typed.get("type")));
+    (data_type.map_or_else(|| text.as_str().into(), |data_type| data_type.convert(&text)), data_type)
+}
+
+pub fn read_data_type(slot: Slot) -> Option<DataType> {
+    slot.choice(&DATA_TYPES).flatten()
+}

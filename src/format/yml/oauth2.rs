@@ -1,0 +1,115 @@
+//! The fields of OAuth2, of which each flow has its own few.
+
+use super::reader::{Fields, Slot};
+use crate::model::{OAuth2, OAuth2Extra, OAuth2Extras, SendIn};
+
+#[derive(Clone, Copy)]
+struct Flow {
+    grant_type: &'static str,
+    /// In the order written, between `flow` and `tokenConfig`.
+    keys: &'static [&'static str],
+}
+
+impl Flow {
+    const fn new(grant_type: &'static str, keys: &'static [&'static str]) -> Self {
+        Self { grant_type, keys }
+    }
+
+    fn has(self, key: &str) -> bool {
+        self.keys.contains(&key)
+    }
+
+    /// Whether the user's browser is sent to the provider.
+    fn authorizes(self) -> bool {
+        self.has("authorizationUrl")
+    }
+
+    /// Whether the client calls a token endpoint, with its secret.
+    fn fetches(self) -> bool {
+        self.has("accessTokenUrl")
+    }
+}
+
+#[rustfmt::skip]
+const FLOWS: [(&str, Flow); 4] = [
+    ("client_credentials", Flow::new("client_credentials", &[
+        "accessTokenUrl", "refreshTokenUrl", "credentials", "scope", "additionalParameters",
+    ])),
+    ("resource_owner_password_credentials", Flow::new("password", &[
+        "accessTokenUrl", "refreshTokenUrl", "credentials", "resourceOwner", "scope", "additionalParameters",
+    ])),
+    ("authorization_code", Flow::new("authorization_code", &[
+        "authorizationUrl", "accessTokenUrl", "refreshTokenUrl", "callbackUrl", "credentials", "additionalParameters",
+        "scope", "state", "pkce",
+    ])),
+    ("implicit", Flow::new("implicit", &[
+        "authorizationUrl", "callbackUrl", "credentials", "scope", "state", "additionalParameters",
+    ])),
+];
+const PLACEMENTS: [(&str, SendIn); 3] =
+    [("header", SendIn::Headers), ("query", SendIn::Queryparams), ("body", SendIn::Body)];
+const DEFAULT_SOURCE: &str = "access_token";
+
+/// None for a flow that Bruno does not have.
+pub fn read(fields: &Fields) -> Option<OAuth2> {
+    let Some(flow) = fields.get("flow").choice(&FLOWS) else {
+        FLOWS.iter().for_each(|(_, flow)| _ = fields.allow(flow.keys).allow(&["tokenConfig", "settings"]));
+        return None;
+    };
+    let slot = |key| fields.get_if(flow.has(key), key);
+    let (credentials, owner) = (slot("credentials").fields(), slot("resourceOwner").fields());
+    let (token, settings) = (fields.get("tokenConfig").fields(), fields.get("settings").fields());
+    let placement = token.get("placement").fields();
+    let is_in_header = placement.has("header");
+    Some(OAuth2 {
+        grant_type: Some(flow.grant_type.into()),
+        callback_url: slot("callbackUrl").filled(),
+        authorization_url: slot("authorizationUrl").filled(),
+        access_token_url: slot("accessTokenUrl").filled(),
+        refresh_token_url: slot("refreshTokenUrl").filled(),
+        username: owner.get("username").filled(),
+        password: owner.get("password").filled(),
+        client_id: credentials.get("clientId").filled(),
+        client_secret: credentials.get_if(flow.fetches(), "clientSecret").filled(),
+        scope: slot("scope").filled(),
+        state: slot("state").filled(),
+        credentials_placement: credentials.get_if(flow.fetches(), "placement").filled(),
+        credentials_id: token.get("id").filled(),
+        token_source: token.get("source").filled().or_else(|| Some(DEFAULT_SOURCE.into())),
+        token_placement: if is_in_header {
+            Some("header".into())
+        } else {
+            placement.has("query").then(|| "url".into())
+        },
+        token_header_prefix: placement.get("header").text().or_else(|| is_in_header.then(String::new)),
+        token_query_key: placement.get_if(!is_in_header, "query").text(),
+        pkce: Some(read_pkce(slot("pkce"))),
+        auto_fetch_token: settings.get("autoFetchToken").flag().or(Some(true)),
+        auto_refresh_token: settings.get("autoRefreshToken").flag().or(Some(false)),
+        additional_parameters: slot("additionalParameters").map(|stages| read_extras(stages, flow)),
+    })
+}
+
+/// Bruno turns it on for any value that does not say `disabled`.
+fn read_pkce(slot: Slot) -> bool {
+    if slot.is_map() { slot.fields().allow(&["method"]).is_enabled() } else { slot.node().is_some() }
+}
+
+fn read_extras(stages: &Fields, flow: Flow) -> OAuth2Extras {
+    let stage = |applies, key| {
+        stages.get_if(applies, key).rows(|row| {
+            let send_in = row.get("placement").choice(&PLACEMENTS).unwrap_or(SendIn::Headers);
+            Some(OAuth2Extra {
+                name: row.get("name").string(),
+                value: row.get("value").string(),
+                enabled: true,
+                send_in,
+            })
+        })
+    };
+    OAuth2Extras {
+        authorization: stage(flow.authorizes(), "authorizationRequest"),
+        token: stage(flow.fetches(), "accessTokenRequest"),
+        refresh: stage(flow.fetches(), "refreshTokenRequest"),
+    }
+}

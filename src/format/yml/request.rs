@@ -1,0 +1,116 @@
+//! A request of any of the four types.
+
+use super::reader::{Fields, Slot, read_file};
+use super::{Mapping, auth, body, entries, example, message, scripts, settings};
+use crate::error::{Code, Error, Result};
+use crate::format::yaml::{self, Node};
+use crate::model::RequestKind::{Graphql, Grpc, Http, WebSocket};
+use crate::model::{App, Field, Parsed, Request, RequestKind, RequestSpec, Vars, json};
+
+/// Each is a value of `info.type`, and the key of the section that holds the request.
+const KINDS: [(&str, RequestKind); 4] =
+    [("http", Http), ("graphql", Graphql), ("grpc", Grpc), ("websocket", WebSocket)];
+const OTHER_TYPES: [&str; 5] = ["app", "script", "folder", "workspace", "mock"];
+const UNTITLED: &str = "Untitled Request";
+
+impl Mapping for Request {
+    fn read(documents: Vec<Node>) -> Result<Option<Parsed<Self>>> {
+        let is_item = |root: &Node| root.at(&["info", "type"]).is_some() || section_in(root).is_some();
+        if !documents.iter().any(is_item) {
+            return Ok(None);
+        }
+        let root = yaml::only_document(documents)?;
+        kind_of(&root)?.map(|kind| read_file(&root, |file| read(file, kind))).transpose()
+    }
+}
+
+fn section_in(root: &Node) -> Option<&'static str> {
+    KINDS.iter().map(|(name, _)| *name).find(|name| root.get(name).is_some())
+}
+
+fn kind_of(root: &Node) -> Result<Option<RequestKind>> {
+    let Some(node) = root.at(&["info", "type"]).or_else(|| root.at(&["type"])) else {
+        let error =
+            Error::new(Code::ParseError, "`info.type` is missing").at_line(root.get("info").unwrap_or(root).line);
+        return Err(error.hint(format!("add `type: {}` under `info`", section_in(root).unwrap_or("http"))));
+    };
+    let word = node.text().unwrap_or_default();
+    match KINDS.iter().find(|(name, _)| *name == word) {
+        Some((_, kind)) => Ok(Some(*kind)),
+        None if OTHER_TYPES.contains(&word) => Ok(None),
+        None => Err(Error::new(Code::ParseError, "`info.type` is not a type of request")
+            .at_line(node.line)
+            .suggest(word, KINDS.map(|(name, _)| name))),
+    }
+}
+
+fn section_name(kind: RequestKind) -> &'static str {
+    KINDS.iter().find(|(_, other)| *other == kind).map_or("http", |(name, _)| name)
+}
+
+fn default_method(kind: RequestKind) -> &'static str {
+    match kind {
+        Http => "GET",
+        Graphql => "POST",
+        Grpc | WebSocket => "",
+    }
+}
+
+fn read(file: &Fields, kind: RequestKind) -> Request {
+    let info = file.get("info").fields();
+    file.get_if(!info.allow(&["type"]).has("type"), "type");
+    let seq = info.get("seq").filled().and_then(|seq| json::number_from(&seq)).filter(|seq| seq.as_str() != "0");
+    Request {
+        kind,
+        name: info.get("name").text().unwrap_or_else(|| UNTITLED.into()),
+        seq: seq.or(Some(1.into())),
+        tags: info.get("tags").texts(),
+        description: info.description(),
+        settings: settings::read(file.get("settings"), kind),
+        request: read_spec(file, kind),
+        examples: file.get_if(kind == Http, "examples").unmarked().rows(example::read),
+        app: file.get_if(kind == Http, "app").map(read_app),
+    }
+}
+
+fn read_spec(file: &Fields, kind: RequestKind) -> RequestSpec {
+    let (section, runtime) = (file.get(section_name(kind)).fields(), file.get("runtime").fields());
+    let is_http = matches!(kind, Http | Graphql);
+    let (script, tests) = scripts::read(runtime.get("scripts"), kind);
+    RequestSpec {
+        method: section.get_if(kind != WebSocket, "method").text().unwrap_or_else(|| default_method(kind).into()),
+        url: section.get("url").mark(Field::Url).string(),
+        method_type: section.get_if(kind == Grpc, "methodType").filled(),
+        proto_path: section.get_if(kind == Grpc, "protoFilePath").mark(Field::ProtoPath).filled(),
+        params: entries::read_params(section.get_if(is_http, "params")),
+        headers: entries::read_headers(section.get(if kind == Grpc { "metadata" } else { "headers" })),
+        auth: auth::read(auth_slot(&section, &runtime)),
+        body: match kind {
+            Http => body::read(section.get("body")),
+            Graphql => body::read_graphql(section.get("body")),
+            Grpc => message::read_grpc(section.get("message")),
+            WebSocket => message::read_websocket(section.get("message")),
+        },
+        vars: Vars {
+            req: entries::read_variables(runtime.get("variables")),
+            res: entries::read_actions(runtime.get_if(is_http, "actions")),
+        },
+        script,
+        assertions: entries::read_assertions(runtime.get_if(kind != WebSocket, "assertions")),
+        tests,
+        docs: match file.get("docs") {
+            docs if docs.is_map() => docs.prose().unwrap_or_default(),
+            docs => docs.string(),
+        },
+    }
+}
+
+/// Early files have their auth under `runtime`.
+fn auth_slot<'a>(section: &Fields<'a>, runtime: &Fields<'a>) -> Slot<'a> {
+    let auth = section.get("auth");
+    auth.or(runtime.get_if(auth.node().is_none(), "auth"))
+}
+
+fn read_app(app: &Fields) -> App {
+    App { enabled: Some(app.get("enabled").is_true()), code: app.get("code").filled() }
+}
