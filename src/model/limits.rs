@@ -4,6 +4,8 @@ const MIB: usize = 1 << 20;
 
 pub const MCP_REQUEST_BYTES: usize = 16 * MIB;
 pub const FILE_BYTES: usize = 16 * MIB;
+/// A file that a request sends.
+pub const UPLOAD_BYTES: usize = 256 * MIB;
 pub const SCRIPT_BYTES: usize = MIB;
 /// Levels in a file or an argument.
 pub const NESTING: usize = 128;

@@ -1,0 +1,63 @@
+//! The folders that the daemon may reach: the workspace, and the two kinds that the operator adds.
+
+use std::path::Path;
+
+use super::location::Location;
+use super::manifest::ManifestFile;
+use crate::config::{Config, Transport};
+use crate::error::{Code, Error, Result};
+
+pub struct Boundary {
+    pub root: Location,
+    /// Collections that `workspace.yml` listed elsewhere at start-up; served over stdio only.
+    pub elsewhere: Vec<Location>,
+    /// Files may be sent from these, and nothing else may be done there.
+    upload_folders: Vec<Location>,
+}
+
+impl Boundary {
+    pub fn open(config: &Config) -> Result<Self> {
+        let root = Location::workspace(&config.workspace)
+            .map_err(|fault| unusable("BRUNO_WORKSPACE", &config.workspace, &fault))?;
+        root.handle().entries().map_err(|fault| unusable("BRUNO_WORKSPACE", &config.workspace, &fault))?;
+        let upload_folders = (config.upload_dirs.iter())
+            .map(|path| Location::beside_workspace(path).map_err(|fault| unusable("BRUNO_UPLOAD_DIRS", path, &fault)))
+            .collect::<Result<_>>()?;
+        let elsewhere = if config.transport == Transport::Stdio { listed_elsewhere(&root) } else { Vec::new() };
+        Ok(Self { root, elsewhere, upload_folders })
+    }
+
+    /// What `given` names from the folder `base`, anywhere in what is served.
+    pub fn resolve(&self, base: &Location, given: &str) -> Result<Location> {
+        self.find(&[], base, given).unwrap_or_else(|| Err(self.root.outside(given)))
+    }
+
+    /// The same, for a file that is to be sent.
+    pub fn resolve_upload(&self, base: &Location, given: &str) -> Result<Location> {
+        self.find(&self.upload_folders, base, given).unwrap_or_else(|| {
+            Err(self.root.outside(given).hint("move the file into the workspace, or its folder to BRUNO_UPLOAD_DIRS"))
+        })
+    }
+
+    fn find(&self, further: &[Location], base: &Location, given: &str) -> Option<Result<Location>> {
+        let absolute = match base.spell_out(given) {
+            Ok(absolute) => absolute,
+            Err(error) => return Some(Err(error)),
+        };
+        further.iter().chain([&self.root]).chain(&self.elsewhere).find_map(|top| top.enclose(&absolute))
+    }
+}
+
+/// A `workspace.yml` that does not parse lists nothing; listing the collections reports it.
+fn listed_elsewhere(root: &Location) -> Vec<Location> {
+    let entries = ManifestFile::read(root).ok().flatten().map(|file| file.value.collections).unwrap_or_default();
+    (entries.iter().filter_map(|entry| root.spell_out(&entry.path).ok()))
+        .filter(|path| root.enclose(path).is_none())
+        .filter_map(|path| Location::beside_workspace(&path).ok())
+        .filter(super::layout::has_marker)
+        .collect()
+}
+
+fn unusable(setting: &str, path: &Path, fault: &std::io::Error) -> Error {
+    Error::new(Code::IoError, format!("{setting}: the folder `{}` cannot be opened: {fault}", path.display()))
+}

@@ -1,0 +1,136 @@
+//! Finds the workspace's collections, and a request by its uid.
+
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+
+use super::disk::EntryKind;
+use super::layout::{Layout, Role, is_marker, is_passed_over};
+use super::location::Location;
+use super::manifest::ManifestFile;
+use super::source::Uid;
+use super::{Workspace, parallel};
+use crate::error::{Code, Error, Result};
+use crate::model::Format;
+use crate::model::limits::NESTING;
+
+#[derive(Default)]
+pub struct Collections {
+    pub collections: Vec<ListedCollection>,
+    pub parse_failures: Vec<Error>,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize)]
+pub struct ListedCollection {
+    pub uid: Uid,
+    pub name: String,
+    /// Unknown for one that is not served.
+    pub format: Option<Format>,
+    pub collection_path: String,
+    #[serde(skip_serializing_if = "Clone::clone")]
+    pub served: bool,
+    /// Why it is not served.
+    pub reason: Option<String>,
+}
+
+/// Whether a search for collections looks inside those that it finds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Nested {
+    Find,
+    Leave,
+}
+
+impl Workspace {
+    /// Those on disk, then those that `workspace.yml` lists in vain. Every word of `query` must match name or path.
+    pub fn list_collections(&self, query: &str) -> Collections {
+        let mut found = Collections::default();
+        for layout in self.layouts(Nested::Find) {
+            found.collections.push(ListedCollection {
+                uid: Uid::of(&layout.folder.shown()),
+                name: layout.name().to_owned(),
+                format: Some(layout.format),
+                collection_path: layout.folder.to_string(),
+                served: true,
+                reason: None,
+            });
+            found.parse_failures.extend(layout.marker.err());
+        }
+        match self.unserved() {
+            Ok(unserved) => found.collections.extend(unserved),
+            Err(error) => found.parse_failures.push(error),
+        }
+        let query = query.to_lowercase();
+        found.collections.retain(|listed| {
+            let text = format!("{}\n{}", listed.name, listed.collection_path).to_lowercase();
+            query.split_whitespace().all(|word| text.contains(word))
+        });
+        found
+    }
+
+    fn unserved(&self) -> Result<Vec<ListedCollection>> {
+        let root = &self.boundary.root;
+        let entries = ManifestFile::read(root)?.map(|file| file.value.collections).unwrap_or_default();
+        let unserved = entries.into_iter().filter_map(|entry| {
+            let reason = match self.boundary.resolve(root, &entry.path) {
+                Ok(folder) if super::layout::has_marker(&folder) => return None,
+                Ok(_) => "workspace.yml lists it, but no collection is there".to_owned(),
+                Err(error) => error.message,
+            };
+            let (uid, reason) = (Uid::of(&entry.path), Some(reason));
+            Some(ListedCollection {
+                uid,
+                name: entry.name,
+                format: None,
+                collection_path: entry.path,
+                served: false,
+                reason,
+            })
+        });
+        Ok(unserved.collect())
+    }
+
+    /// In the order of their paths.
+    pub(super) fn layouts(&self, nested: Nested) -> Vec<Layout> {
+        let mut folders = self.boundary.elsewhere.clone();
+        let mut level = vec![self.boundary.root.clone()];
+        for _ in 0..NESTING {
+            let visited = parallel::map(&level, |folder| visit(folder, nested));
+            let marked = level.into_iter().zip(&visited).filter(|(_, (is_collection, _))| *is_collection);
+            folders.extend(marked.map(|(folder, _)| folder));
+            level = visited.into_iter().flat_map(|(_, inner)| inner).collect();
+        }
+        folders.sort_by(|a, b| a.shown().cmp(&b.shown()));
+        parallel::map(&folders, |folder| self.layout_at(folder)).into_iter().flatten().collect()
+    }
+
+    /// Scans the workspace only for a uid that the index has not met.
+    pub(super) fn request_with_uid(&self, request_uid: &str) -> Result<(Layout, Location)> {
+        let path = Uid::parse(request_uid)
+            .and_then(|uid| self.index.file_with(uid).or_else(|| self.all_requests().file_with(uid)));
+        let file = path.and_then(|path| self.boundary.resolve(&self.boundary.root, &path).ok());
+        let owner = file.filter(Location::is_file).and_then(|file| Some((self.owner_of(&file)?, file)));
+        owner.ok_or_else(|| {
+            let shown: String = request_uid.chars().take(64).collect();
+            Error::new(Code::NotFound, format!("no request has the uid `{shown}`"))
+                .hint("a uid changes when its file moves; bruno_search_requests gives the current one")
+        })
+    }
+
+    /// The nearest collection around `file` that takes it for a request.
+    fn owner_of(&self, file: &Location) -> Option<Layout> {
+        file.ancestors().filter_map(|folder| self.layout_at(&folder)).find(|layout| {
+            layout.format.role(file.name()) == Some(Role::Request) && layout.hides(layout.pathname(file)).is_none()
+        })
+    }
+}
+
+/// Whether `folder` is a collection, and the folders to look in next. One that cannot be read holds nothing.
+fn visit(folder: &Location, nested: Nested) -> (bool, Vec<Location>) {
+    let entries = folder.entries().unwrap_or_default();
+    let is_collection = entries.iter().any(|entry| is_marker(&entry.name));
+    if is_collection && nested == Nested::Leave {
+        return (true, Vec::new());
+    }
+    let inner = entries.iter().filter(|entry| entry.kind == EntryKind::Folder && !is_passed_over(&entry.name));
+    (is_collection, inner.map(|entry| folder.listed(&entry.name)).collect())
+}

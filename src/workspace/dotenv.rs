@@ -1,0 +1,57 @@
+//! Finds and reads `.env` files.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::location::Location;
+use super::source::revision_of;
+use super::{Collection, Workspace};
+use crate::error::{Code, Error, Result};
+use crate::format::dotenv;
+
+const DOTENV: &str = ".env";
+
+#[derive(Serialize)]
+pub struct DotenvView {
+    pub file: String,
+    pub exists: bool,
+    pub revision: String,
+    pub content: String,
+    pub variables: IndexMap<String, String>,
+}
+
+impl Workspace {
+    /// The collection's `.env` over the workspace's.
+    pub fn dotenv_variables(&self, collection: &Collection) -> Result<IndexMap<String, String>> {
+        let (root, folder) = (&self.boundary.root, &collection.layout.folder);
+        let mut variables = IndexMap::new();
+        for home in [Some(root), (folder != root).then_some(folder)].into_iter().flatten() {
+            variables.extend(home.child(DOTENV)?.read_text()?.iter().flat_map(|text| dotenv::read(text)));
+        }
+        Ok(variables)
+    }
+
+    /// A collection's file, or with no collection the workspace's. `filename` defaults to `.env`.
+    pub fn get_dotenv(&self, collection_path: Option<&str>, filename: Option<&str>) -> Result<DotenvView> {
+        let file = self.dotenv_file(collection_path, filename)?;
+        let content = file.read_text()?;
+        let exists = content.is_some();
+        let content = content.unwrap_or_default();
+        let (revision, variables) = (revision_of(&content), dotenv::read(&content));
+        Ok(DotenvView { file: file.to_string(), exists, revision, content, variables })
+    }
+
+    pub(super) fn dotenv_file(&self, collection_path: Option<&str>, filename: Option<&str>) -> Result<Location> {
+        let home =
+            collection_path.map_or_else(|| Ok(self.boundary.root.clone()), |path| Ok(self.layout(path)?.folder))?;
+        let filename = filename.unwrap_or(DOTENV);
+        let file = home.join(filename)?;
+        let is_plain = |letter: char| letter.is_alphanumeric() || "._-".contains(letter);
+        let suffix = filename.strip_prefix(".env.").filter(|suffix| !suffix.is_empty() && suffix.chars().all(is_plain));
+        if filename == DOTENV || suffix.is_some() {
+            return Ok(file);
+        }
+        Err(Error::new(Code::InvalidArgument, format!("`{filename}` is not the name of a dotenv file"))
+            .hint("use `.env`, or `.env.NAME` with letters, digits, `.`, `_` and `-`"))
+    }
+}
