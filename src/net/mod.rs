@@ -1,47 +1,55 @@
 //! The one way to the network: the outbound guard, TLS, proxies and cookies.
+//!
+//! A [`Route`] is what a request's files ask for. For each URL, the operator's settings turn it into a
+//! [`Path`], and only a path can be connected to.
+
+mod cache;
+mod cookies;
+mod dial;
+mod endpoint;
+mod fault;
+mod guard;
+mod http;
+mod identity;
+mod path;
+mod proxy;
+mod route;
+mod stopwatch;
+mod tls;
+mod tunnel;
+mod verifier;
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-use tokio::io::{AsyncRead, AsyncWrite};
 use url::Url;
 
+pub use self::cookies::{Cookie, CookieJar};
+pub use self::dial::Connection;
+pub use self::fault::broken;
+pub use self::http::{Line, Reply};
+pub use self::route::Route;
+pub use self::stopwatch::{SetupTimes, with_setup_times};
+pub use self::tls::Alpn;
+use self::{cache::Cache, endpoint::Endpoint, guard::Guard, path::Path, path::Policy, tls::Trust};
 use crate::config::Config;
 use crate::error::Result;
-use crate::model::{BrunoConfig, CollectionFiles, Settings};
 
 /// Built once; holds the guard, the trusted authorities and the cached HTTP clients.
-pub struct Network;
-
-/// The proxy and the certificates that apply to one request. Cheap to make and to clone.
-#[derive(Clone)]
-pub struct Route;
-
-impl Route {
-    /// `fill` interpolates the config's text fields. Certificate files are read only once a host matches.
-    pub fn new(
-        config: &BrunoConfig,
-        settings: &Settings,
-        files: Arc<dyn CollectionFiles>,
-        fill: &dyn Fn(&str) -> Result<String>,
-    ) -> Result<Self> {
-        unimplemented!()
-    }
-}
-
-pub trait Connection: AsyncRead + AsyncWrite + Send + Unpin {}
-impl<T: AsyncRead + AsyncWrite + Send + Unpin> Connection for T {}
-
-/// What is to be spoken inside TLS.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Alpn {
-    Http1,
-    Http2,
+pub struct Network {
+    guard: Arc<Guard>,
+    policy: Policy,
+    trust: Trust,
+    clients: Cache<Path, reqwest::Client>,
 }
 
 impl Network {
     pub fn new(config: &Config) -> Result<Self> {
-        Ok(Self)
+        Ok(Self {
+            guard: Arc::new(Guard::new(config.ssrf_protection, &config.ssrf_allowlist)),
+            policy: Policy::new(config),
+            trust: Trust::new(config)?,
+            clients: Cache::default(),
+        })
     }
 
     /// A guarded connection to `url`'s host and port, through the route's proxy, in TLS for `https`,
@@ -53,43 +61,26 @@ impl Network {
         alpn: Alpn,
         warnings: &mut Vec<String>,
     ) -> Result<Box<dyn Connection>> {
-        unimplemented!()
+        let (target, path) = self.admit(url, route, warnings).await?;
+        self.dial(&target, &path, alpn).await
     }
-}
 
-/// Bounded, and shared through `&self`.
-#[derive(Default)]
-pub struct CookieJar;
+    /// Whether a Unix socket may be used. The guard cannot judge one, so only when it is off.
+    pub fn allows_unix_sockets(&self) -> bool {
+        self.guard.is_off()
+    }
 
-/// A cookie as scripts see and give it.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Cookie {
-    pub key: String,
-    pub value: String,
-    pub domain: Option<String>,
-    pub path: Option<String>,
-    pub secure: bool,
-    pub http_only: bool,
-    /// ISO 8601; `None` for a session cookie.
-    pub expires: Option<String>,
-    pub max_age: Option<i64>,
-    pub same_site: Option<String>,
-}
-
-impl CookieJar {
-    /// The cookies that a request to `url` would carry.
-    pub fn matching(&self, url: &Url) -> Vec<Cookie> {
-        unimplemented!()
-    }
-    pub fn set(&self, url: &Url, cookie: &Cookie) -> Result<()> {
-        unimplemented!()
-    }
-    /// Removes the cookie of that name, or all, from those that match `url`.
-    pub fn remove(&self, url: &Url, name: Option<&str>) {
-        unimplemented!()
-    }
-    pub fn clear(&self) {
-        unimplemented!()
+    /// Chooses the path to `url`, and guards what no lookup will: IP literals, and names that a proxy resolves.
+    async fn admit(&self, url: &Url, route: &Route, warnings: &mut Vec<String>) -> Result<(Endpoint, Path)> {
+        let target = Endpoint::of(url)?;
+        let path = self.policy.path(&target, route, warnings)?;
+        match &path.proxy {
+            None => self.guard.check_literal(&target.host)?,
+            Some(proxy) => {
+                self.guard.check_literal(&proxy.endpoint.host)?;
+                self.guard.check_behind_proxy(&target.host).await?;
+            }
+        }
+        Ok((target, path))
     }
 }

@@ -1,0 +1,160 @@
+//! The proxy and the certificates that a collection and a request ask for.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::endpoint::Endpoint;
+use super::identity::Identity;
+use super::proxy::{Bypass, Proxy};
+use crate::error::{Code, Error, Result};
+use crate::model::{BrunoConfig, CollectionFiles, Settings, TlsSettings, json};
+
+type Fill<'a> = &'a dyn Fn(&str) -> Result<String>;
+
+/// The proxy and the certificates that apply to one request. Cheap to make and to clone.
+#[derive(Clone)]
+pub struct Route {
+    pub(super) collection_proxy: CollectionProxy,
+    /// The request's `settings.proxy`.
+    pub(super) own_proxy: Option<String>,
+    /// The request's `settings.tls`.
+    pub(super) own_tls: Option<TlsSettings>,
+    certificates: Vec<CertificateEntry>,
+    files: Arc<dyn CollectionFiles>,
+}
+
+#[derive(Clone)]
+pub(super) enum CollectionProxy {
+    Inherit,
+    Disabled,
+    /// A proxy that is written wrongly is an error only for a request that would use it.
+    Own(Box<Result<Proxy>>, Bypass),
+}
+
+#[derive(Clone)]
+struct CertificateEntry {
+    domain: String,
+    files: CertificateFiles,
+    passphrase: String,
+}
+
+#[derive(Clone)]
+enum CertificateFiles {
+    Pem { certificate: String, key: String },
+    Pfx(String),
+}
+
+impl Route {
+    /// `fill` interpolates the config's text fields. Certificate files are read only once a host matches.
+    pub fn new(config: &BrunoConfig, settings: &Settings, files: Arc<dyn CollectionFiles>, fill: Fill) -> Result<Self> {
+        let fill_some = |text: &Option<String>| text.as_deref().filter(|text| !text.is_empty()).map(fill).transpose();
+        let fill_tls = |tls: &TlsSettings| {
+            Ok(TlsSettings { ca: fill_some(&tls.ca)?, cert: fill_some(&tls.cert)?, key: fill_some(&tls.key)?, ..*tls })
+        };
+        let entries = config.list(&["clientCertificates", "certs"]).iter().filter(|entry| entry["disabled"] != true);
+        Ok(Self {
+            collection_proxy: CollectionProxy::read(config.at(&["proxy"]).unwrap_or(&Value::Null), fill)?,
+            own_proxy: fill_some(&settings.proxy)?,
+            own_tls: settings.tls.as_ref().map(fill_tls).transpose()?,
+            certificates: entries.map(|entry| CertificateEntry::read(entry, fill)).collect::<Result<_>>()?,
+            files,
+        })
+    }
+
+    /// The client certificate of the first entry that matches `target`.
+    pub(super) fn identity_for(&self, target: &Endpoint) -> Result<Option<Identity>> {
+        let Some(entry) = self.certificates.iter().find(|entry| domain_matches(&entry.domain, target)) else {
+            return Ok(None);
+        };
+        let read = |path: &str| {
+            self.files.read(path).map_err(|cause| {
+                Error::new(Code::Tls, format!("cannot read `{path}`, of the client certificate for {target}: {cause}"))
+                    .hint("paths in the collection's `clientCertificates` are relative to the collection")
+            })
+        };
+        let passphrase = entry.passphrase.clone();
+        Ok(Some(match &entry.files {
+            CertificateFiles::Pfx(path) => Identity::Pfx { name: path.clone(), archive: read(path)?, passphrase },
+            CertificateFiles::Pem { certificate, key } => {
+                Identity::Pem { name: certificate.clone(), chain: read(certificate)?, key: read(key)?, passphrase }
+            }
+        }))
+    }
+}
+
+impl CollectionProxy {
+    fn read(setting: &Value, fill: Fill) -> Result<Self> {
+        // The older form has `enabled`, and keeps its fields beside it.
+        let (fields, has_login) = match &setting["enabled"] {
+            Value::Bool(true) => (setting, setting["auth"]["enabled"] == true),
+            Value::Bool(false) => return Ok(Self::Disabled),
+            _ if setting["disabled"] == true => return Ok(Self::Disabled),
+            _ if setting["inherit"] == false => (&setting["config"], setting["config"]["auth"]["disabled"] != true),
+            _ => return Ok(Self::Inherit),
+        };
+        let [protocol, hostname, port, bypass] =
+            ["protocol", "hostname", "port", "bypassProxy"].map(|name| text(&fields[name], fill));
+        let login = if has_login { &fields["auth"] } else { &Value::Null };
+        let (username, password) = (text(&login["username"], fill)?, text(&login["password"], fill)?);
+        let proxy = Proxy::from_parts(&protocol?, &hostname?, &port?, username, password);
+        Ok(Self::Own(Box::new(proxy), Bypass::new(&bypass?)))
+    }
+}
+
+impl CertificateEntry {
+    fn read(entry: &Value, fill: Fill) -> Result<Self> {
+        let field = |name: &str| text(&entry[name], fill);
+        let files = if entry["type"] == "pfx" {
+            CertificateFiles::Pfx(field("pfxFilePath")?)
+        } else {
+            CertificateFiles::Pem { certificate: field("certFilePath")?, key: field("keyFilePath")? }
+        };
+        Ok(Self { domain: field("domain")?.trim().to_lowercase(), files, passphrase: field("passphrase")? })
+    }
+}
+
+fn text(value: &Value, fill: Fill) -> Result<String> {
+    if value.is_null() { Ok(String::new()) } else { fill(&json::to_text(value)) }
+}
+
+/// Whether `domain` covers the whole host, and the port if it names one.
+fn domain_matches(domain: &str, target: &Endpoint) -> bool {
+    let authority = domain.split_once("://").map_or(domain, |(_, rest)| rest).trim_end_matches('/');
+    let names_port = authority.contains(':') && !authority.ends_with(']');
+    let subject = if names_port { target.to_string() } else { target.host.to_string() };
+    wildcard_matches(authority, &subject)
+}
+
+fn wildcard_matches(pattern: &str, text: &str) -> bool {
+    let mut parts = pattern.split('*');
+    let Some(rest) = parts.next().and_then(|first| text.strip_prefix(first)) else { return false };
+    let Some(last) = parts.next_back() else { return rest.is_empty() };
+    let rest = parts.try_fold(rest, |rest, part| rest.split_once(part).map(|(_, after)| after));
+    rest.is_some_and(|rest| rest.ends_with(last))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::domain_matches;
+    use crate::net::endpoint::endpoint;
+
+    #[test]
+    fn a_domain_must_cover_the_whole_host() {
+        for (domain, url, matches) in [
+            ("example.test", "https://example.test:8443", true),
+            ("example.test", "https://example.test.other.test", false),
+            ("example.test:443", "https://example.test", true),
+            ("example.test:443", "https://example.test:4430", false),
+            ("*.example.test", "https://a.b.example.test", true),
+            ("*.example.test", "https://example.test", false),
+            ("api-*.*.test:*", "https://api-2.eu.test:9", true),
+            ("https://example.test/", "wss://example.test", true),
+            ("[::1]", "https://[::1]:9", true),
+            ("*", "https://example.test", true),
+            ("", "https://example.test", false),
+        ] {
+            assert_eq!(domain_matches(domain, &endpoint(url)), matches, "{domain} for {url}");
+        }
+    }
+}
