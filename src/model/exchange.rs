@@ -62,6 +62,15 @@ pub struct Exchange {
     pub credentials: Vec<String>,
 }
 
+impl Exchange {
+    /// Adds a warning, unless an earlier hop gave the same.
+    pub fn warn(&mut self, warning: String) {
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Response {
     /// For gRPC, its status code.

@@ -34,7 +34,8 @@ impl Identity {
 
 fn pair((chain, key): Opened) -> Result<CertifiedKey, &'static str> {
     let key = PROVIDER.key_provider.load_private_key(key);
-    let pair = CertifiedKey::new(chain, key.map_err(|_| "its key is not RSA of 2048 to 4096 bits, P-256, P-384 or Ed25519")?);
+    let pair =
+        CertifiedKey::new(chain, key.map_err(|_| "its key is not RSA of 2048 to 4096 bits, P-256, P-384 or Ed25519")?);
     // Any other complaint is about a certificate too old for this check to read, which a server may still take.
     match pair.keys_match() {
         Err(rustls::Error::InconsistentKeys(rustls::InconsistentKeys::KeyMismatch)) => Err("the key is not its own"),

@@ -58,7 +58,8 @@ impl Proxy {
         let protocol = if protocol.is_empty() { "http" } else { protocol };
         let host = host.trim();
         let host = host.parse::<std::net::Ipv6Addr>().map_or_else(|_| host.to_owned(), |bare| format!("[{bare}]"));
-        let address = if port.is_empty() { format!("{protocol}://{host}") } else { format!("{protocol}://{host}:{port}") };
+        let address =
+            if port.is_empty() { format!("{protocol}://{host}") } else { format!("{protocol}://{host}:{port}") };
         Ok(Self { login: login(username, password), ..Self::parse(&address, "the collection's `proxy`")? })
     }
 
@@ -159,8 +160,12 @@ mod tests {
 
     #[test]
     fn the_environment_has_a_proxy_for_each_kind_of_target() {
-        let variables =
-            [("http_proxy", "lower:1"), ("HTTP_PROXY", "upper:2"), ("ALL_PROXY", "socks5://a%40b:p%25@all"), ("NO_PROXY", "own")];
+        let variables = [
+            ("http_proxy", "lower:1"),
+            ("HTTP_PROXY", "upper:2"),
+            ("ALL_PROXY", "socks5://a%40b:p%25@all"),
+            ("NO_PROXY", "own"),
+        ];
         let proxies = EnvironmentProxies::new(&variables.map(|(name, value)| (name.into(), value.into())).into());
         let chosen = |url| proxies.for_target(&endpoint(url)).unwrap().map(|proxy| proxy.to_url());
         assert_eq!(chosen("ws://api.test").unwrap(), "http://lower:1");

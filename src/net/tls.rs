@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rustls::client::WantsClientCert;
-use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
 use rustls::sign::SingleCertAndKey;
 use rustls::{ClientConfig, ConfigBuilder};
 use tokio::sync::OnceCell;
@@ -78,16 +78,18 @@ impl Trust {
     async fn operators_verifier(&self) -> Arc<Verifier> {
         let mut system = Vec::new();
         if self.uses_system_store {
-            system = tokio::task::spawn_blocking(|| rustls_native_certs::load_native_certs().certs).await.unwrap_or_default();
+            system = tokio::task::spawn_blocking(|| rustls_native_certs::load_native_certs().certs)
+                .await
+                .unwrap_or_default();
         }
         Verifier::new(self.extra_authorities.clone(), system)
     }
 }
 
-    fn trusting(verifier: Arc<Verifier>) -> Result<ConfigBuilder<ClientConfig, WantsClientCert>> {
-        let builder = ClientConfig::builder_with_provider(PROVIDER.clone()).with_safe_default_protocol_versions();
-        Ok(builder.map_err(unusable)?.dangerous().with_custom_certificate_verifier(verifier))
-    }
+fn trusting(verifier: Arc<Verifier>) -> Result<ConfigBuilder<ClientConfig, WantsClientCert>> {
+    let builder = ClientConfig::builder_with_provider(PROVIDER.clone()).with_safe_default_protocol_versions();
+    Ok(builder.map_err(unusable)?.dangerous().with_custom_certificate_verifier(verifier))
+}
 
 fn unusable(cause: impl std::fmt::Display) -> Error {
     Error::new(Code::Internal, format!("cannot set up TLS: {cause}"))

@@ -9,6 +9,7 @@ use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{CertificateError, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
 
+#[expect(deprecated, reason = "ring lacks post-quantum key exchange, but needs no cmake to build")]
 pub static PROVIDER: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| Arc::new(crypto::ring::default_provider()));
 
 #[derive(Debug)]
@@ -65,7 +66,12 @@ impl ServerCertVerifier for Verifier {
     ) -> Result<HandshakeSignatureValid, Error> {
         match self {
             Self::Anyone => Ok(HandshakeSignatureValid::assertion()),
-            _ => crypto::verify_tls12_signature(message, certificate, signed, &PROVIDER.signature_verification_algorithms),
+            _ => crypto::verify_tls12_signature(
+                message,
+                certificate,
+                signed,
+                &PROVIDER.signature_verification_algorithms,
+            ),
         }
     }
 
@@ -77,7 +83,12 @@ impl ServerCertVerifier for Verifier {
     ) -> Result<HandshakeSignatureValid, Error> {
         match self {
             Self::Anyone => Ok(HandshakeSignatureValid::assertion()),
-            _ => crypto::verify_tls13_signature(message, certificate, signed, &PROVIDER.signature_verification_algorithms),
+            _ => crypto::verify_tls13_signature(
+                message,
+                certificate,
+                signed,
+                &PROVIDER.signature_verification_algorithms,
+            ),
         }
     }
 

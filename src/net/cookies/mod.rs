@@ -121,7 +121,9 @@ impl Cookie {
         let mut raw = RawCookie::new(self.key.clone(), self.value.clone());
         raw.set_secure(self.secure);
         raw.set_http_only(self.http_only);
-        raw.set_same_site(self.same_site.as_ref().and_then(|word| RawCookie::parse(format!("_=;SameSite={word}")).ok()?.same_site()));
+        raw.set_same_site(
+            self.same_site.as_ref().and_then(|word| RawCookie::parse(format!("_=;SameSite={word}")).ok()?.same_site()),
+        );
         if let Some(domain) = &self.domain {
             raw.set_domain(domain.clone());
         }
@@ -130,7 +132,8 @@ impl Cookie {
         }
         let mut stored = admit(&raw, url)?;
         if let Some(end) = self.end()? {
-            stored.expires = CookieExpiration::AtUtc(SystemTime::from(end.max(Timestamp::UNIX_EPOCH)).into());
+            let since_epoch = end.max(Timestamp::UNIX_EPOCH).as_duration().unsigned_abs();
+            stored.expires = CookieExpiration::AtUtc((SystemTime::UNIX_EPOCH + since_epoch).into());
         }
         Ok(stored)
     }

@@ -5,7 +5,8 @@ fn url(text: &str) -> Url {
 }
 
 fn sent(jar: &CookieJar, to: &str) -> String {
-    let pairs: Vec<_> = jar.matching(&url(to)).iter().map(|cookie| format!("{}={}", cookie.key, cookie.value)).collect();
+    let pairs: Vec<_> =
+        jar.matching(&url(to)).iter().map(|cookie| format!("{}={}", cookie.key, cookie.value)).collect();
     pairs.join("; ")
 }
 
@@ -47,7 +48,8 @@ fn longer_paths_go_first_and_a_new_value_keeps_its_place() {
 fn a_script_reads_back_what_it_set_and_cannot_add_attributes_through_a_value() {
     let (jar, home) = (CookieJar::default(), url("http://[::1]:9/"));
     let expires = Some("2999-01-02T03:04:05.678Z".to_owned());
-    let cookie = Cookie { key: "k".into(), value: "v".into(), expires, same_site: Some("lax".into()), ..Cookie::default() };
+    let cookie =
+        Cookie { key: "k".into(), value: "v".into(), expires, same_site: Some("lax".into()), ..Cookie::default() };
     jar.set(&home, &cookie).unwrap();
     let read = jar.matching(&home).remove(0);
     assert_eq!((&read.expires, &read.same_site), (&cookie.expires, &cookie.same_site));

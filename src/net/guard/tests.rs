@@ -18,7 +18,9 @@ fn each_mode_refuses_its_addresses() {
         198.18.0.1 192.0.2.1 224.0.0.1 255.255.255.255 :: ::1 fc00::1 ff02::1 2001:db8::1 ::ffff:127.0.0.1 \
         64:ff9b::a00:1 2002:7f00:1::";
     let public = "8.8.8.8 172.32.0.1 100.128.0.1 2606:4700::1111 ::ffff:8.8.8.8 64:ff9b::808:808 2002:808:808::";
-    for (addresses, expected) in [(metadata, [true, false, false]), (internal, [true, true, false]), (public, [true; 3])] {
+    for (addresses, expected) in
+        [(metadata, [true, false, false]), (internal, [true, true, false]), (public, [true; 3])]
+    {
         for address in addresses.split(' ') {
             let passes = [Off, Metadata, Strict].map(|mode| verdict(mode, &[], "api.test", &[address]).is_ok());
             assert_eq!(passes, expected, "{address}");

@@ -1,0 +1,71 @@
+//! Digest auth (RFC 7616): one retry, with the answer to the server's challenge.
+
+use http_auth::{ChallengeParser, DigestClient, ParamValue, PasswordParams};
+
+use super::{challenges, text};
+use crate::error::{Code, Error, Result};
+use crate::model::{Exchange, Login};
+use crate::net::Reply;
+use crate::protocol::Session;
+use crate::protocol::http::{Outgoing, host_of, release, transmit};
+
+pub async fn answer(
+    login: &Login,
+    challenge: Reply,
+    mut request: Outgoing,
+    session: Session<'_>,
+    exchange: &mut Exchange,
+) -> Result<Reply> {
+    let host = host_of(&request.url);
+    let Some(mut client) = challenges(&challenge).find_map(client_for) else {
+        exchange.warn(format!("{host} offered no Digest challenge that can be answered, so no credentials were sent"));
+        return Ok(challenge);
+    };
+    let header = client
+        .respond(&parameters(login, &request))
+        .map_err(|cause| Error::new(Code::Auth, format!("cannot answer the Digest challenge of {host}: {cause}")))?;
+    request.set_header("Authorization", &header);
+    exchange.credentials.push(header);
+    release(challenge).await;
+    transmit(&request, None, session, exchange).await
+}
+
+fn client_for(header: &str) -> Option<DigestClient> {
+    const ALGORITHMS: [&str; 6] = ["MD5", "MD5-sess", "SHA-256", "SHA-256-sess", "SHA-512-256", "SHA-512-256-sess"];
+    ChallengeParser::new(header).map_while(Result::ok).find_map(|mut challenge| {
+        // The client knows each algorithm in one letter case only.
+        for (_, value) in challenge.params.iter_mut().filter(|(name, _)| name.eq_ignore_ascii_case("algorithm")) {
+            *value = ParamValue::new(0, ALGORITHMS.iter().find(|name| name.eq_ignore_ascii_case(value.as_escaped()))?);
+        }
+        DigestClient::try_from(&challenge).ok()
+    })
+}
+
+/// With no body given, the answer is for `qop=auth` wherever that stands in the server's list.
+fn parameters<'a>(login: &'a Login, request: &'a Outgoing) -> PasswordParams<'a> {
+    let (username, password) = (text(&login.username), text(&login.password));
+    PasswordParams { username, password, uri: request.target(), method: &request.method, body: None }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_examples_of_rfc_7616() {
+        let login = Login { username: Some("Mufasa".into()), password: Some("Circle of Life".into()) };
+        let request = Outgoing::example("GET", "http://www.example.org/dir/index.html", &[], "");
+        for (algorithm, expected) in [
+            ("md5", "8ca523f5e9506fed4657c9700eebdbec"),
+            ("SHA-256", "753927fa0e85d155564e2e272a28d1802ca10daf4496794697cf8db5856cb6c1"),
+        ] {
+            let mut client = client_for(&format!(
+                r#"Basic realm="x", Digest realm="http-auth@example.org", qop="auth-int, auth", algorithm={algorithm}, nonce="7ypf/xlj9XXwfDPEoM4URrv/xwf94BcCAzFZH4GiTo0v""#
+            ))
+            .unwrap();
+            let cnonce = "f2/wE4q74E6zIJEtWaHKaf5wv/H5QzzpXusqGemxURZJ";
+            let header = client.respond_with_testing_cnonce(&parameters(&login, &request), cnonce).unwrap();
+            assert!(header.contains(&format!(r#"response="{expected}""#)), "{header}");
+        }
+    }
+}

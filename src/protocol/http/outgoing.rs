@@ -1,0 +1,125 @@
+//! A request while auth, cookies and default headers are put into it, and its form for the wire.
+
+use bytes::Bytes;
+use http::{HeaderName, HeaderValue, Method};
+use url::Url;
+
+use crate::error::{Code, Error, Result};
+use crate::model::{Headers, Sent, header};
+
+/// Well below the count at which `HeaderMap` panics.
+const MAX_HEADERS: usize = 10_000;
+
+#[derive(Clone, Debug)]
+pub struct Outgoing {
+    pub method: String,
+    pub url: Url,
+    pub headers: Headers,
+    pub body: Option<Bytes>,
+}
+
+impl Outgoing {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        header(&self.headers, name)
+    }
+
+    /// Replaces every header of that name, in any case.
+    pub fn set_header(&mut self, name: &str, value: impl Into<String>) {
+        self.remove_header(name);
+        self.headers.push((name.to_owned(), value.into()));
+    }
+
+    /// Returns whether there was one.
+    pub fn remove_header(&mut self, name: &str) -> bool {
+        let count = self.headers.len();
+        self.headers.retain(|(key, _)| !key.eq_ignore_ascii_case(name));
+        self.headers.len() < count
+    }
+
+    pub fn body_bytes(&self) -> &[u8] {
+        self.body.as_deref().unwrap_or_default()
+    }
+
+    /// The path and the query, as the request line has them.
+    pub fn target(&self) -> &str {
+        &self.url[url::Position::BeforePath..url::Position::AfterQuery]
+    }
+
+    pub fn to_sent(&self) -> Sent {
+        let Self { method, url, headers, body } = self.clone();
+        Sent { method, url: url.into(), headers, body }
+    }
+
+    pub fn to_wire(&self) -> Result<reqwest::Request> {
+        let refuse = |message: String| Error::new(Code::InvalidRequest, message);
+        if !matches!(self.url.scheme(), "http" | "https") {
+            let message = format!("an HTTP request cannot go to a `{:.32}:` URL", self.url.scheme());
+            return Err(refuse(message).hint("begin the URL with http:// or https://"));
+        }
+        if self.headers.len() > MAX_HEADERS {
+            return Err(Error::new(Code::TooLarge, format!("a request has at most {MAX_HEADERS} headers")));
+        }
+        let method = Method::from_bytes(self.method.as_bytes())
+            .map_err(|_| refuse(format!("`{:.32}` is no HTTP method", self.method.escape_debug().to_string())))?;
+        let mut request = reqwest::Request::new(method, self.url.clone());
+        request.headers_mut().reserve(self.headers.len());
+        for (name, value) in &self.headers {
+            request.headers_mut().append(header_name(name)?, header_value(name, value)?);
+        }
+        *request.body_mut() = self.body.clone().map(Into::into);
+        Ok(request)
+    }
+}
+
+fn header_name(name: &str) -> Result<HeaderName> {
+    HeaderName::from_bytes(name.as_bytes()).map_err(|_| {
+        let shown = name.chars().take(64).flat_map(char::escape_debug).collect::<String>();
+        Error::new(Code::InvalidRequest, format!("`{shown}` is no valid header name"))
+            .hint("a name is made of letters, digits and !#$%&'*+-.^_`|~")
+    })
+}
+
+/// Encodes a value in Latin-1, as Node does. An error names the header, and never shows the value.
+pub fn header_value(name: &str, value: &str) -> Result<HeaderValue> {
+    let refuse = |what, hint| Error::new(Code::InvalidRequest, format!("the header `{name}` holds {what}")).hint(hint);
+    let bytes: Result<Vec<u8>, _> = value.chars().map(u8::try_from).collect();
+    let bytes =
+        bytes.map_err(|_| refuse("a character outside Latin-1", "percent-encode the value, or send it in the body"))?;
+    HeaderValue::from_maybe_shared(Bytes::from(bytes))
+        .map_err(|_| refuse("a line break or another control character", "remove it, from the value's variables too"))
+}
+
+pub fn latin1_text(bytes: &[u8]) -> String {
+    encoding_rs::mem::decode_latin1(bytes).into_owned()
+}
+
+#[cfg(test)]
+impl Outgoing {
+    pub fn example(method: &str, url: &str, headers: &[(&str, &str)], body: &'static str) -> Self {
+        Self {
+            method: method.to_owned(),
+            url: url.parse().unwrap(),
+            headers: headers.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect(),
+            body: (!body.is_empty()).then(|| body.into()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_header_goes_in_latin_1_and_cannot_add_another() {
+        let wire = |name, value| Outgoing::example("GET", "http://a.test", &[(name, value)], "").to_wire();
+        assert_eq!(wire("x", "zoë").unwrap().headers()["x"].as_bytes(), b"zo\xeb");
+        for (name, value, message) in [
+            ("x", "secret\r\ny: 1", "the header `x` holds a line break or another control character"),
+            ("x", "秘密", "the header `x` holds a character outside Latin-1"),
+            ("x\ny", "1", "`x\\ny` is no valid header name"),
+        ] {
+            let error = wire(name, value).unwrap_err();
+            assert_eq!((error.code, error.message.as_str()), (Code::InvalidRequest, message));
+        }
+    }
+}
