@@ -70,6 +70,40 @@ pub fn to_text(value: &Value) -> Cow<'_, str> {
     }
 }
 
+/// About how much memory a value holds.
+pub fn weight(value: &Value) -> usize {
+    size_of::<Value>()
+        + match value {
+            Value::String(text) => text.len(),
+            Value::Array(items) => items.iter().map(weight).sum(),
+            Value::Object(fields) => fields.iter().map(|(key, field)| key.len() + weight(field)).sum(),
+            _ => 0,
+        }
+}
+
+/// Replaces every text inside `value`, keys too, for which `rewrite` gives a new one.
+pub fn rewrite_texts<E>(
+    value: &mut Value,
+    rewrite: &mut impl FnMut(&str) -> Result<Option<String>, E>,
+) -> Result<(), E> {
+    match value {
+        Value::String(text) => {
+            if let Some(rewritten) = rewrite(text)? {
+                *text = rewritten;
+            }
+        }
+        Value::Array(items) => items.iter_mut().try_for_each(|item| rewrite_texts(item, rewrite))?,
+        Value::Object(fields) => {
+            for (key, mut field) in std::mem::take(fields) {
+                rewrite_texts(&mut field, rewrite)?;
+                fields.insert(rewrite(&key)?.unwrap_or(key), field);
+            }
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,10 +1,29 @@
 //! Variable layers and interpolation.
+//!
+//! Three lifetimes nest: a [`Memory`] holds what scripts set, and may outlive a call; [`Layers`]
+//! adds what one call read from files and arguments; a [`Scope`] adds one request's own variables.
+
+mod dynamic;
+mod fill;
+mod layers;
+mod memory;
+mod path;
+mod placeholder;
+mod scope;
+#[cfg(test)]
+mod tests;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::error::Result;
+pub use dynamic::is_dynamic;
+pub use fill::{Filler, Trace, Usage};
+pub use layers::{Layers, Sources};
+pub use memory::{Changes, Memory};
+pub use path::{Step, steps};
+pub use placeholder::placeholders;
+pub use scope::Scope;
 
 pub type Variables = IndexMap<String, Value>;
 
@@ -24,42 +43,4 @@ pub enum Layer {
     Dotenv,
     Process,
     Dynamic,
-}
-
-/// The variables that one request sees. Shared through `&self`.
-#[derive(Default)]
-pub struct Scope;
-
-impl Scope {
-    /// One layer's value as it was stored.
-    pub fn get(&self, layer: Layer, name: &str) -> Option<Value> {
-        unimplemented!()
-    }
-    pub fn all(&self, layer: Layer) -> Variables {
-        unimplemented!()
-    }
-    pub fn set(&self, layer: Layer, name: &str, value: Value) -> Result<()> {
-        unimplemented!()
-    }
-    pub fn delete(&self, layer: Layer, name: &str) {
-        unimplemented!()
-    }
-    pub fn clear(&self, layer: Layer) {
-        unimplemented!()
-    }
-    /// One layer's value, interpolated, as `bru.getVar` and its kin give it.
-    pub fn get_filled(&self, layer: Layer, name: &str) -> Result<Option<Value>> {
-        unimplemented!()
-    }
-    /// The stored value of the highest layer that has `name`: what a bare name in an assertion means.
-    pub fn visible(&self, name: &str) -> Option<Value> {
-        unimplemented!()
-    }
-    pub fn process_env(&self, name: &str) -> Option<String> {
-        unimplemented!()
-    }
-    /// `bru.interpolate`: fills text, or every text inside a value.
-    pub fn interpolate(&self, value: &Value) -> Result<Value> {
-        unimplemented!()
-    }
 }

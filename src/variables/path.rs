@@ -1,0 +1,79 @@
+//! Paths into a value: `user.homes[1].city`, `list.1`, `user['a.b']`.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+/// One step of a path, as it was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step<'a> {
+    /// The first step, or one after a dot.
+    Word(&'a str),
+    /// `[1]`
+    Bracketed(&'a str),
+    /// `['a.b']`
+    Quoted(&'a str),
+}
+
+impl<'a> Step<'a> {
+    pub fn key(self) -> &'a str {
+        let (Self::Word(key) | Self::Bracketed(key) | Self::Quoted(key)) = self;
+        key
+    }
+
+    /// What JavaScript finds under this key among the value's own data.
+    pub fn take(self, value: &Value) -> Option<Cow<'_, Value>> {
+        match (value, self.key()) {
+            (Value::Object(fields), key) => fields.get(key).map(Cow::Borrowed),
+            (Value::Array(items), "length") => Some(Cow::Owned(items.len().into())),
+            (Value::String(text), "length") => Some(Cow::Owned(text.encode_utf16().count().into())),
+            (Value::Array(items), _) => items.get(self.index()?).map(Cow::Borrowed),
+            _ => None,
+        }
+    }
+
+    /// The key as a list index, which JavaScript spells one way only.
+    pub fn index(self) -> Option<usize> {
+        let key = self.key();
+        key.parse().ok().filter(|_| key == "0" || !key.starts_with(['0', '+']))
+    }
+}
+
+/// `None` where `path` is not a path.
+pub fn steps(path: &str) -> Option<Vec<Step<'_>>> {
+    let word_end = |text: &str| text.find(['.', '[']).unwrap_or(text.len());
+    let (first, mut rest) = path.split_at(word_end(path));
+    let mut steps = vec![Step::Word(first)];
+    while !rest.is_empty() {
+        let step;
+        (step, rest) = match rest.strip_prefix('.') {
+            Some(after) => {
+                let (word, rest) = after.split_at(word_end(after));
+                (Step::Word(word), rest)
+            }
+            None => bracketed(rest.strip_prefix('[')?)?,
+        };
+        steps.push(step);
+    }
+    Some(steps)
+}
+
+fn bracketed(text: &str) -> Option<(Step<'_>, &str)> {
+    match text.chars().next()? {
+        quote @ ('\'' | '"') => {
+            let (key, rest) = text[1..].split_once(quote)?;
+            Some((Step::Quoted(key), rest.strip_prefix(']')?))
+        }
+        _ => text.split_once(']').map(|(key, rest)| (Step::Bracketed(key), rest)),
+    }
+}
+
+pub(super) fn follow(mut value: &Value, steps: &[Step<'_>]) -> Option<Value> {
+    for (taken, step) in steps.iter().enumerate() {
+        match step.take(value)? {
+            Cow::Borrowed(inner) => value = inner,
+            Cow::Owned(length) => return (taken + 1 == steps.len()).then_some(length),
+        }
+    }
+    Some(value.clone())
+}

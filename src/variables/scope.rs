@@ -1,0 +1,139 @@
+//! The variables that one request sees.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde_json::Value;
+
+use super::layers::Author;
+use super::{Filler, Layer, Layers, Variables, path};
+use crate::error::Result;
+
+const HIGHEST_FIRST: [Layer; 9] = [
+    Layer::Prompt,
+    Layer::Iteration,
+    Layer::Runtime,
+    Layer::Oauth2,
+    Layer::Request,
+    Layer::Folder,
+    Layer::Environment,
+    Layer::Collection,
+    Layer::Global,
+];
+
+/// Shared through `&self`, since a script changes it while its request is under way.
+#[derive(Debug, Default)]
+pub struct Scope {
+    pub(super) shared: Arc<Layers>,
+    folder: Variables,
+    request: Variables,
+    oauth2: Mutex<Variables>,
+}
+
+/// What a placeholder's name leads to.
+pub(super) struct Found {
+    pub value: Value,
+    pub layer: Layer,
+    pub author: Author,
+}
+
+impl Scope {
+    pub fn new(shared: Arc<Layers>, folder: Variables, request: Variables) -> Self {
+        Self { shared, folder, request, oauth2: Mutex::default() }
+    }
+
+    pub fn set_oauth2(&self, variables: Variables) {
+        *self.oauth2.lock() = variables;
+    }
+
+    /// One layer's value as it was stored.
+    pub fn get(&self, layer: Layer, name: &str) -> Option<Value> {
+        self.read(layer, name, |value, _| value.clone())
+    }
+
+    pub fn all(&self, layer: Layer) -> Variables {
+        match layer {
+            Layer::Folder => self.folder.clone(),
+            Layer::Request => self.request.clone(),
+            Layer::Oauth2 => self.oauth2.lock().clone(),
+            _ => self.shared.all(layer),
+        }
+    }
+
+    pub fn set(&self, layer: Layer, name: &str, value: Value) -> Result<()> {
+        self.shared.change(layer, name, Some(value))
+    }
+
+    pub fn delete(&self, layer: Layer, name: &str) {
+        // Only a value can pass the limit on memory.
+        let _ = self.shared.change(layer, name, None);
+    }
+
+    pub fn clear(&self, layer: Layer) {
+        self.all(layer).keys().rev().for_each(|name| self.delete(layer, name));
+    }
+
+    /// One layer's value, interpolated, as `bru.getVar` and its kin give it.
+    pub fn get_filled(&self, layer: Layer, name: &str) -> Result<Option<Value>> {
+        let Some((mut value, author)) = self.read(layer, name, |value, author| (value.clone(), author)) else {
+            return Ok(None);
+        };
+        Filler::new(self, author).fill_value(&mut value)?;
+        Ok(Some(value))
+    }
+
+    /// The stored value of the highest layer that has `name`: what a bare name in an assertion means.
+    pub fn visible(&self, name: &str) -> Option<Value> {
+        self.find(name, &[]).map(|found| found.value)
+    }
+
+    pub fn process_env(&self, name: &str) -> Option<String> {
+        self.find_in_process(name).map(|(value, _)| value.clone())
+    }
+
+    /// `bru.interpolate`: fills text, or every text inside a value.
+    pub fn interpolate(&self, value: &Value) -> Result<Value> {
+        let mut value = value.clone();
+        Filler::new(self, Author::Script).fill_value(&mut value)?;
+        Ok(value)
+    }
+
+    /// For the text of the user's own files.
+    pub fn filler(&self) -> Filler<'_> {
+        Filler::new(self, Author::User)
+    }
+
+    /// The whole name as one key first, else a path.
+    pub(super) fn look_up(&self, name: &str) -> Option<Found> {
+        self.find(name, &[]).or_else(|| match path::steps(name)?.as_slice() {
+            [process, env, rest @ ..] if (process.key(), env.key()) == ("process", "env") => {
+                let name = rest.iter().map(|step| step.key()).collect::<Vec<_>>().join(".");
+                let (value, layer) = self.find_in_process(&name)?;
+                Some(Found { value: value.as_str().into(), layer, author: Author::User })
+            }
+            [first, rest @ ..] if !rest.is_empty() => self.find(first.key(), rest),
+            _ => None,
+        })
+    }
+
+    fn find(&self, name: &str, steps: &[path::Step<'_>]) -> Option<Found> {
+        HIGHEST_FIRST.into_iter().find_map(|layer| {
+            self.read(layer, name, |value, author| Some(Found { value: path::follow(value, steps)?, layer, author }))
+        })?
+    }
+
+    fn find_in_process(&self, name: &str) -> Option<(&String, Layer)> {
+        let sources = self.shared.sources();
+        let in_dotenv = sources.dotenv.get(name).map(|value| (value, Layer::Dotenv));
+        in_dotenv.or_else(|| sources.process.get(name).map(|value| (value, Layer::Process)))
+    }
+
+    fn read<T>(&self, layer: Layer, name: &str, look: impl FnOnce(&Value, Author) -> T) -> Option<T> {
+        match layer {
+            Layer::Folder => self.folder.get(name).map(|value| look(value, Author::User)),
+            Layer::Request => self.request.get(name).map(|value| look(value, Author::User)),
+            Layer::Oauth2 => self.oauth2.lock().get(name).map(|value| look(value, Author::Server)),
+            _ => self.shared.read(layer, name, look),
+        }
+    }
+}
