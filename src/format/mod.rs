@@ -4,13 +4,18 @@
 
 mod bru;
 pub mod bruno_json;
+mod checked;
+mod compare;
 pub mod dotenv;
 mod yaml;
 mod yml;
 
+pub use compare::same;
 pub use yaml::to_json as yaml_to_json;
 pub use yml::manifest;
 
+use self::checked::Verdict;
+use self::compare::Difference;
 use crate::error::Result;
 use crate::model::{CollectionDefinition, Environment, Format, Parsed, Request, Root};
 
@@ -29,6 +34,17 @@ trait Syntax<T> {
     fn create(value: &T) -> Result<Written>;
     /// `text`, in which only the lines of what differs between `old` and `new` have changed.
     fn splice(text: &str, old: &T, new: &T) -> Result<Written>;
+
+    /// Whatever is written is read back, and each field that then differs is judged here.
+    /// This is where a syntax declares what it knowingly drops or respells.
+    fn judge(difference: &Difference) -> Verdict {
+        Verdict::usual(difference)
+    }
+
+    /// The group of a list's item, where the file keeps a list in groups, so that its order is no difference.
+    fn rank(item: &serde_json::Value) -> u8 {
+        compare::in_order(item)
+    }
 }
 
 /// A kind of file that both formats have: a [`Request`], a folder's [`Root`], an [`Environment`],
@@ -38,7 +54,7 @@ pub trait Document: Sized {
     fn read(format: Format, text: &str) -> Result<Option<Parsed<Self>>>;
     /// The text of a new file, which is known to read back as `self` but for the warnings.
     fn create(&self, format: Format) -> Result<Written>;
-    /// `text` edited so that it reads as `self`, which is checked.
+    /// `text` edited so that it reads as `self`, which is checked. If it already does, the same bytes.
     fn edit(&self, format: Format, text: &str) -> Result<Written>;
 }
 
@@ -54,16 +70,15 @@ macro_rules! document {
 
             fn create(&self, format: Format) -> Result<Written> {
                 match format {
-                    Format::Bru => bru::Bru::create(self),
-                    Format::Yml => yml::Yml::create(self),
+                    Format::Bru => checked::create::<bru::Bru, _>(self),
+                    Format::Yml => checked::create::<yml::Yml, _>(self),
                 }
             }
 
             fn edit(&self, format: Format, text: &str) -> Result<Written> {
-                let old = Self::read(format, text)?.unwrap_or_default().value;
                 match format {
-                    Format::Bru => bru::Bru::splice(text, &old, self),
-                    Format::Yml => yml::Yml::splice(text, &old, self),
+                    Format::Bru => checked::edit::<bru::Bru, _>(text, self),
+                    Format::Yml => checked::edit::<yml::Yml, _>(text, self),
                 }
             }
         }

@@ -42,7 +42,7 @@ pub fn name<'a>(cursor: &mut Cursor<'a>, is_environment: bool) -> Option<Pair<'a
     };
     let end = cursor.offset;
     let (span, key_span, value_span) = (start..end, key_start..end, end..end);
-    (!key.is_empty()).then(|| Pair { annotations, key, value: Value::Line(""), line, span, key_span, value_span })
+    (!key.is_empty()).then_some(Pair { annotations, key, value: Value::Line(""), line, span, key_span, value_span })
 }
 
 fn annotations(cursor: &mut Cursor) -> Vec<Annotation> {
