@@ -17,6 +17,7 @@ mod route;
 mod stopwatch;
 mod tls;
 mod tunnel;
+mod unix;
 mod verifier;
 
 use std::sync::Arc;
@@ -53,7 +54,7 @@ impl Network {
     }
 
     /// A guarded connection to `url`'s host and port, through the route's proxy, in TLS for `https`,
-    /// `wss` and `grpcs`. A setting of the request that is ignored is named in `warnings`.
+    /// `wss` and `grpcs`; or to a `unix:` socket. A setting of the request that is ignored is named in `warnings`.
     pub async fn connect(
         &self,
         url: &Url,
@@ -61,13 +62,11 @@ impl Network {
         alpn: Alpn,
         warnings: &mut Vec<String>,
     ) -> Result<Box<dyn Connection>> {
+        if url.scheme() == "unix" {
+            return unix::connect(url, &self.guard).await;
+        }
         let (target, path) = self.admit(url, route, warnings).await?;
         self.dial(&target, &path, alpn).await
-    }
-
-    /// Whether a Unix socket may be used. The guard cannot judge one, so only when it is off.
-    pub fn allows_unix_sockets(&self) -> bool {
-        self.guard.is_off()
     }
 
     /// Chooses the path to `url`, and guards what no lookup will: IP literals, and names that a proxy resolves.

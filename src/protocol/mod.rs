@@ -1,8 +1,10 @@
 //! Speaks HTTP, server-sent events, WebSocket and gRPC, with auth, over connections from `net`.
 
 pub mod auth;
+pub mod graphql;
 pub mod grpc;
 pub mod http;
+mod opening;
 mod sse;
 mod transcript;
 pub mod websocket;

@@ -1,5 +1,6 @@
 //! The one transcript and the one stopping rule of WebSocket, gRPC and server-sent events.
 
+use bytes::Bytes;
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 
@@ -100,6 +101,8 @@ impl Transcript {
 
     pub fn record_sent(&mut self, message: Message) {
         self.messages.push(message);
+        // The scripts that saw it took time in which the server could not have spoken.
+        self.last_heard = Instant::now();
     }
 
     /// Keeps a message of `size` bytes and restarts the idle clock, unless it passes the size limit.
@@ -118,8 +121,18 @@ impl Transcript {
         &self.messages
     }
 
-    pub fn received_data(&self) -> Vec<&Value> {
-        self.messages.iter().filter(|each| each.direction == Direction::Received).map(|each| &each.data).collect()
+    /// The list of what was received, as a response's body.
+    pub fn received_as_json(&self) -> Bytes {
+        serde_json::to_vec(&self.received_data().collect::<Vec<_>>()).unwrap_or_default().into()
+    }
+
+    /// The first thing received, as a response's body; empty where nothing was.
+    pub fn reply_as_json(&self) -> Bytes {
+        self.received_data().next().map(Value::to_string).unwrap_or_default().into()
+    }
+
+    fn received_data(&self) -> impl Iterator<Item = &Value> {
+        self.messages.iter().filter(|each| each.direction == Direction::Received).map(|each| &each.data)
     }
 
     pub fn max_bytes(&self) -> usize {

@@ -8,7 +8,7 @@ use hyper::ext::ReasonPhrase;
 use url::Url;
 
 use super::decoder::{Coding, Decoder, Fault};
-use super::{host_of, latin1_text};
+use super::{header_list, host_of, latin1_text};
 use crate::error::{Code, Error, Result};
 use crate::model::Response;
 use crate::net::{self, Reply};
@@ -33,7 +33,7 @@ impl<'a> Body<'a> {
         let response = Response {
             status: head.status.as_u16(),
             status_text,
-            headers: headers.map(|(name, value)| (name.as_str().to_owned(), latin1_text(value.as_bytes()))).collect(),
+            headers: header_list(headers),
             ..Response::default()
         };
         (response, Self { incoming, decoder: Decoder::new(coding, limit), url, limit })

@@ -13,10 +13,9 @@ use tokio::time::{Instant, timeout_at};
 use url::Url;
 
 use self::body::Body;
-use self::hop::Hop;
-pub use self::hop::transmit;
-pub use self::outgoing::{Outgoing, latin1_text};
-pub use self::redirect::release;
+pub use self::hop::{Hop, transmit};
+pub use self::outgoing::{Outgoing, header_list, header_map, latin1_text};
+pub use self::redirect::{MOST_REDIRECTS, advance, release};
 use super::{Session, auth, sse};
 use crate::error::{Code, Error, Result};
 use crate::model::{Exchange, Prepared, Redirect, Response, Timings, header, millis};

@@ -1,7 +1,7 @@
 //! A request while auth, cookies and default headers are put into it, and its form for the wire.
 
 use bytes::Bytes;
-use http::{HeaderName, HeaderValue, Method};
+use http::{HeaderMap, HeaderName, HeaderValue, Method};
 use url::Url;
 
 use crate::error::{Code, Error, Result};
@@ -56,19 +56,24 @@ impl Outgoing {
             let message = format!("an HTTP request cannot go to a `{:.32}:` URL", self.url.scheme());
             return Err(refuse(message).hint("begin the URL with http:// or https://"));
         }
-        if self.headers.len() > MAX_HEADERS {
-            return Err(Error::new(Code::TooLarge, format!("a request has at most {MAX_HEADERS} headers")));
-        }
         let method = Method::from_bytes(self.method.as_bytes())
             .map_err(|_| refuse(format!("`{:.32}` is no HTTP method", self.method.escape_debug().to_string())))?;
         let mut request = reqwest::Request::new(method, self.url.clone());
-        request.headers_mut().reserve(self.headers.len());
-        for (name, value) in &self.headers {
-            request.headers_mut().append(header_name(name)?, header_value(name, value)?);
-        }
+        *request.headers_mut() = header_map(&self.headers)?;
         *request.body_mut() = self.body.clone().map(Into::into);
         Ok(request)
     }
+}
+
+pub fn header_map(headers: &Headers) -> Result<HeaderMap> {
+    if headers.len() > MAX_HEADERS {
+        return Err(Error::new(Code::TooLarge, format!("a request has at most {MAX_HEADERS} headers")));
+    }
+    headers.iter().map(|(name, value)| Ok((header_name(name)?, header_value(name, value)?))).collect()
+}
+
+pub fn header_list<'a>(headers: impl IntoIterator<Item = (&'a HeaderName, &'a HeaderValue)>) -> Headers {
+    headers.into_iter().map(|(name, value)| (name.as_str().to_owned(), latin1_text(value.as_bytes()))).collect()
 }
 
 fn header_name(name: &str) -> Result<HeaderName> {

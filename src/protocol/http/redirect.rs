@@ -14,7 +14,7 @@ use crate::net::Reply;
 use crate::protocol::{Session, auth};
 
 /// Whatever `settings.maxRedirects` says, since every hop is kept.
-const MOST_REDIRECTS: u64 = 1000;
+pub const MOST_REDIRECTS: u64 = 1000;
 
 pub async fn follow(hop: &mut Hop<'_>, session: Session<'_>, exchange: &mut Exchange) -> Result<Arrival> {
     let mut redirects = Vec::new();
@@ -53,7 +53,7 @@ fn next_location(hop: &Hop<'_>, reply: &Reply, followed: usize, exchange: &mut E
     Ok(Some(location))
 }
 
-fn advance(hop: &mut Hop<'_>, status: u16, mut location: Url, exchange: &mut Exchange) {
+pub fn advance(hop: &mut Hop<'_>, status: u16, mut location: Url, exchange: &mut Exchange) {
     if location.origin() != hop.url().origin() {
         leave_origin(hop, &location, exchange);
     }

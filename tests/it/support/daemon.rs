@@ -18,7 +18,7 @@ use super::Workspace;
 
 pub const TOKEN: &str = "test-token";
 /// Not a measure of speed: it only turns a hang into a failure.
-const PATIENCE: Duration = Duration::from_secs(60);
+pub const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Killed when dropped.
 pub struct Daemon {

@@ -12,8 +12,19 @@
 mod api;
 mod daemon;
 mod files;
+mod grpc;
+mod socket;
 
 pub use api::{Api, Hit};
 pub use daemon::{Daemon, TOKEN, command, http_client};
 pub use files::{Workspace, bru, yml};
+pub use grpc::{GrpcServer, NOTES_PROTO};
 pub use serde_json::{Value, json};
+pub use socket::SocketServer;
+
+/// Waits until `find` finds something in what a server has seen.
+async fn eventually<T, Found>(seen: &tokio::sync::watch::Sender<T>, find: impl Fn(&T) -> Option<Found>) -> Found {
+    let mut seen = seen.subscribe();
+    let waited = tokio::time::timeout(daemon::PATIENCE, seen.wait_for(|seen| find(seen).is_some())).await;
+    find(&waited.expect("the server never saw it").unwrap()).unwrap()
+}

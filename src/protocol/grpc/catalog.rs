@@ -1,0 +1,81 @@
+//! The services in a pool, with an example message for each method that can be sent as it is.
+
+use prost_reflect::{DescriptorPool, FieldDescriptor, Kind, MessageDescriptor, MethodDescriptor};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::{descriptors, json, reflection};
+
+/// Nested messages filled in one example. Types that refer to each other would give billions.
+const MAX_NESTED: usize = 200;
+const MAX_DEPTH: usize = 16;
+
+#[derive(Debug, Serialize)]
+pub struct Service {
+    pub name: String,
+    pub methods: Vec<Method>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Method {
+    pub path: String,
+    #[serde(rename = "type")]
+    pub kind: &'static str,
+    pub example: Value,
+}
+
+pub fn list(pool: &DescriptorPool) -> Vec<Service> {
+    let services = pool.services().filter(|service| !reflection::is_own_service(service.full_name()));
+    services
+        .map(|service| Service { name: service.full_name().into(), methods: service.methods().map(describe).collect() })
+        .collect()
+}
+
+fn describe(method: MethodDescriptor) -> Method {
+    let kind = match (method.is_client_streaming(), method.is_server_streaming()) {
+        (false, false) => "unary",
+        (false, true) => "server-streaming",
+        (true, false) => "client-streaming",
+        (true, true) => "bidi-streaming",
+    };
+    let example = Example { inside: Vec::new(), nested: 0 }.message(method.input());
+    Method { path: descriptors::path_of(&method), kind, example }
+}
+
+struct Example {
+    inside: Vec<MessageDescriptor>,
+    nested: usize,
+}
+
+impl Example {
+    fn message(&mut self, message: MessageDescriptor) -> Value {
+        self.inside.push(message.clone());
+        let is_shown = |field: &FieldDescriptor| {
+            field.containing_oneof().is_none_or(|oneof| oneof.fields().next().as_ref() == Some(field))
+        };
+        let fields = message.fields().filter(is_shown);
+        let example: Map<_, _> = fields.map(|field| (json::name_of(&field).into(), self.field(&field))).collect();
+        self.inside.pop();
+        example.into()
+    }
+
+    fn field(&mut self, field: &FieldDescriptor) -> Value {
+        match json::map_fields(field) {
+            Some((key, value)) => {
+                let key = if key.kind() == Kind::String { "key".into() } else { json::default_of(&key.kind()) };
+                let key = crate::model::json::to_text(&key).into_owned();
+                self.value(value.kind()).map(|value| (key, value)).into_iter().collect::<Map<_, _>>().into()
+            }
+            None if field.is_list() => json!(self.value(field.kind()).as_slice()),
+            None => self.value(field.kind()).into(),
+        }
+    }
+
+    /// Nothing for a message inside itself.
+    fn value(&mut self, kind: Kind) -> Option<Value> {
+        let Kind::Message(message) = kind else { return Some(json::default_of(&kind)) };
+        self.nested += 1;
+        let has_room = self.nested <= MAX_NESTED && self.inside.len() < MAX_DEPTH;
+        (has_room && !self.inside.contains(&message)).then(|| self.message(message))
+    }
+}

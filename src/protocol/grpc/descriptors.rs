@@ -1,0 +1,108 @@
+//! Links file descriptors, from either source, into one pool, and finds a method in it.
+
+use prost_reflect::{DescriptorError, DescriptorPool, MethodDescriptor};
+use prost_types::{DescriptorProto, EnumDescriptorProto, EnumOptions, FileDescriptorProto, MessageOptions};
+
+use crate::error::{Code, Error, Result};
+
+/// Files that one method may need. Linking costs the square of their number.
+const MAX_FILES: usize = 2_000;
+
+/// Links as loosely as Bruno's protobuf.js does: every file sees every other, whatever it imports,
+/// and options are not checked. Node's reflection, which lists no imports, relies on the same.
+pub fn link(mut files: Vec<FileDescriptorProto>) -> Result<DescriptorPool, DescriptorError> {
+    const ALL: &str = "<all files>";
+    let all = FileDescriptorProto {
+        name: Some(ALL.into()),
+        dependency: files.iter().map(|file| file.name().to_owned()).collect(),
+        public_dependency: (0..).take(files.len()).collect(),
+        ..FileDescriptorProto::default()
+    };
+    for file in &mut files {
+        (file.dependency, file.public_dependency, file.weak_dependency) = (vec![ALL.into()], Vec::new(), Vec::new());
+        simplify_file(file);
+    }
+    let mut pool = DescriptorPool::new();
+    pool.add_file_descriptor_protos(files.into_iter().chain([all]))?;
+    Ok(pool)
+}
+
+fn simplify_file(file: &mut FileDescriptorProto) {
+    // Editions have proto2's presence, and prost-reflect does not know them.
+    file.syntax.take_if(|syntax| syntax != "proto3");
+    file.options = None;
+    file.extension.clear();
+    file.message_type.iter_mut().for_each(simplify_message);
+    file.enum_type.iter_mut().for_each(simplify_enum);
+    for service in &mut file.service {
+        service.options = None;
+        service.method.iter_mut().for_each(|method| method.options = None);
+    }
+}
+
+fn simplify_message(message: &mut DescriptorProto) {
+    let map_entry = message.options.take().and_then(|options| options.map_entry);
+    message.options = Some(MessageOptions { map_entry, ..MessageOptions::default() });
+    message.extension.clear();
+    message.extension_range.clear();
+    message.field.iter_mut().for_each(|field| field.options = None);
+    message.oneof_decl.iter_mut().for_each(|oneof| oneof.options = None);
+    message.nested_type.iter_mut().for_each(simplify_message);
+    message.enum_type.iter_mut().for_each(simplify_enum);
+}
+
+fn simplify_enum(choices: &mut EnumDescriptorProto) {
+    choices.options = Some(EnumOptions { allow_alias: Some(true), ..EnumOptions::default() });
+    choices.value.iter_mut().for_each(|value| value.options = None);
+}
+
+pub fn check_file_count(count: usize) -> Result<()> {
+    if count > MAX_FILES {
+        return Err(Error::new(
+            Code::TooLarge,
+            format!("the service is described by more than {MAX_FILES} proto files"),
+        ));
+    }
+    Ok(())
+}
+
+/// Reads, parses and links away from the threads that serve other callers.
+pub async fn in_background(work: impl FnOnce() -> Result<DescriptorPool> + Send + 'static) -> Result<DescriptorPool> {
+    tokio::task::spawn_blocking(work).await.unwrap_or_else(|fault| {
+        Err(Error::new(Code::InvalidRequest, format!("the proto files could not be compiled: {fault}")))
+    })
+}
+
+/// `/package.Service/Method` as the service's full name and the method's name.
+pub fn split_path(path: &str) -> Result<(&str, &str)> {
+    let path = path.trim();
+    path.trim_start_matches('/').split_once('/').ok_or_else(|| {
+        let message = if path.is_empty() {
+            "the request names no gRPC method".into()
+        } else {
+            format!("`{path}` is no gRPC method")
+        };
+        Error::new(Code::InvalidRequest, message)
+            .hint("set `method` to `/package.Service/Method`; bruno_introspect lists them")
+    })
+}
+
+pub fn path_of(method: &MethodDescriptor) -> String {
+    format!("/{}/{}", method.parent_service().full_name(), method.name())
+}
+
+pub fn find_method(pool: &DescriptorPool, service: &str, name: &str) -> Result<MethodDescriptor> {
+    let unknown = |reason: String| {
+        Error::new(Code::InvalidRequest, format!("the method `/{service}/{name}` is unknown: {reason}"))
+    };
+    let found = pool.get_service_by_name(service).ok_or_else(|| {
+        unknown(format!("there is no service `{service}`"))
+            .hint("check that `protoPath` names the file with the service")
+            .suggest(service, pool.services().map(|each| each.full_name().to_owned()))
+    })?;
+    let method = found.methods().find(|method| method.name() == name);
+    method.ok_or_else(|| {
+        unknown(format!("the service has no `{name}`"))
+            .suggest(name, found.methods().map(|each| each.name().to_owned()))
+    })
+}

@@ -1,0 +1,93 @@
+//! HTTP/2 over a connection from `net`.
+
+use std::io;
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::StreamExt;
+use http::{Request, Response};
+use hyper::body::Incoming;
+use hyper::client::conn::http2::{Builder, SendRequest};
+use hyper::rt::Executor;
+use hyper_util::rt::TokioIo;
+use tokio::sync::oneshot;
+use tokio::time::sleep;
+use tokio_util::io::{ReaderStream, StreamReader};
+use tokio_util::sync::{CancellationToken, DropGuard};
+use tonic::body::Body;
+use url::Url;
+
+use crate::error::{Code, Error, Result};
+use crate::net::{self, Connection};
+use crate::protocol::opening::peer;
+
+/// How long a connection outlives its link, to tell the server of a cancelled call.
+const LINGER: Duration = Duration::from_secs(1);
+const READ_BYTES: usize = 32 << 10;
+
+pub struct Link {
+    sender: SendRequest<Body>,
+    _tasks: DropGuard,
+}
+
+impl Link {
+    /// Waits for the server's greeting, so that a port where something else listens is not taken
+    /// for a quiet stream.
+    pub async fn start(connection: Box<dyn Connection>, url: &Url) -> Result<Self> {
+        let (greeted, greeting) = oneshot::channel();
+        let mut awaited = Some((greeted, url.clone()));
+        let (reader, writer) = tokio::io::split(connection);
+        let reads = ReaderStream::with_capacity(reader, READ_BYTES).inspect(move |read| {
+            if let Some((greeted, url)) = awaited.take() {
+                greeted.send(check_greeting(read, &url)).ok();
+            }
+        });
+        let connection = TokioIo::new(tokio::io::join(StreamReader::new(reads), writer));
+
+        let tasks = Tasks::default();
+        let guard = tasks.0.clone().drop_guard();
+        let handshake = Builder::new(tasks.clone()).handshake(connection);
+        let (sender, driver) = handshake.await.map_err(|fault| net::broken(url, &fault))?;
+        tasks.execute(driver);
+        greeting.await.map_err(|_| not_http2(url))??;
+        Ok(Self { sender, _tasks: guard })
+    }
+
+    pub async fn send(&self, request: Request<Body>) -> hyper::Result<Response<Incoming>> {
+        self.sender.clone().send_request(request).await
+    }
+}
+
+/// The greeting is a short frame, whose length begins with a zero byte. HTTP/1 and TLS do not.
+fn check_greeting(first_read: &io::Result<Bytes>, url: &Url) -> Result<()> {
+    match first_read {
+        Ok(bytes) if bytes.starts_with(&[0]) => Ok(()),
+        Err(fault) if fault.kind() == io::ErrorKind::InvalidData => Err(net::broken(url, fault)),
+        _ => Err(not_http2(url)),
+    }
+}
+
+fn not_http2(url: &Url) -> Error {
+    Error::new(Code::Connection, format!("{} did not answer in HTTP/2, which gRPC needs", peer(url)))
+        .hint("check the port, and the scheme: `grpc://` is plain and `grpcs://` is TLS")
+}
+
+/// Runs a connection's tasks, and ends them once the link is gone, whatever the server does.
+#[derive(Clone, Default)]
+struct Tasks(CancellationToken);
+
+impl<F: Future + Send + 'static> Executor<F> for Tasks {
+    fn execute(&self, task: F) {
+        let dropped = self.0.clone();
+        let abandoned = async move {
+            dropped.cancelled().await;
+            sleep(LINGER).await;
+        };
+        tokio::spawn(async {
+            tokio::select! {
+                _ = task => {}
+                () = abandoned => {}
+            }
+        });
+    }
+}

@@ -1,0 +1,63 @@
+//! How a gRPC call ended.
+
+use http::HeaderMap;
+use percent_encoding::percent_decode;
+
+use super::metadata;
+use crate::model::Headers;
+
+const NAMES: [&str; 17] = [
+    "OK",
+    "CANCELLED",
+    "UNKNOWN",
+    "INVALID_ARGUMENT",
+    "DEADLINE_EXCEEDED",
+    "NOT_FOUND",
+    "ALREADY_EXISTS",
+    "PERMISSION_DENIED",
+    "RESOURCE_EXHAUSTED",
+    "FAILED_PRECONDITION",
+    "ABORTED",
+    "OUT_OF_RANGE",
+    "UNIMPLEMENTED",
+    "INTERNAL",
+    "UNAVAILABLE",
+    "DATA_LOSS",
+    "UNAUTHENTICATED",
+];
+
+#[derive(Debug, Default)]
+pub struct Status {
+    pub code: u16,
+    pub message: Option<String>,
+    pub trailers: Headers,
+}
+
+impl Status {
+    /// The status that the server put in these trailers, if it did.
+    pub fn in_trailers(trailers: &HeaderMap) -> Option<Self> {
+        let mut trailers = trailers.clone();
+        let code = trailers.remove("grpc-status")?.to_str().ok()?.parse().ok()?;
+        let message = trailers.remove("grpc-message");
+        let message = message.map(|text| percent_decode(text.as_bytes()).decode_utf8_lossy().into_owned());
+        Some(Self { code, message, trailers: metadata::received(&trailers) })
+    }
+
+    /// Of a call that we stopped.
+    pub fn cancelled() -> Self {
+        Self { code: tonic::Code::Cancelled as u16, ..Self::default() }
+    }
+
+    /// Of a call that broke.
+    pub fn unavailable() -> Self {
+        Self { code: tonic::Code::Unavailable as u16, ..Self::default() }
+    }
+
+    pub fn kind(&self) -> tonic::Code {
+        tonic::Code::from_i32(self.code.into())
+    }
+
+    pub fn name(&self) -> &'static str {
+        NAMES[self.kind() as usize]
+    }
+}
