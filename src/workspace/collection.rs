@@ -12,6 +12,7 @@ use super::location::Location;
 use super::parallel;
 use super::source::{Saved, Source};
 use super::tree::{Folder, Reach};
+use super::views::RequestChoice;
 use crate::error::{Code, Error, Result};
 use crate::model::limits::{FILE_BYTES, REQUESTS_PER_RUN, UPLOAD_BYTES};
 use crate::model::{BrunoConfig, CollectionFiles, Format, Request, Root};
@@ -57,7 +58,12 @@ impl Workspace {
 
     /// The collection and `item_pathname` of the request with this uid.
     pub fn locate(&self, request_uid: &str) -> Result<(Collection, String)> {
-        let (layout, file) = self.request_with_uid(request_uid)?;
+        self.locate_choice(&RequestChoice::Uid(request_uid.to_owned()))
+    }
+
+    /// The same, for a request that is named in either way.
+    pub fn locate_choice(&self, choice: &RequestChoice) -> Result<(Collection, String)> {
+        let (layout, file) = self.find_request(choice)?;
         let pathname = layout.pathname(&file).to_owned();
         Ok((self.open_collection(layout)?, pathname))
     }

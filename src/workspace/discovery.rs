@@ -5,6 +5,7 @@ use serde_with::skip_serializing_none;
 
 use super::disk::EntryKind;
 use super::layout::{Layout, Role, is_marker, is_passed_over};
+use super::listing::Listed;
 use super::location::Location;
 use super::manifest::ManifestFile;
 use super::source::Uid;
@@ -12,12 +13,6 @@ use super::{Workspace, parallel};
 use crate::error::{Code, Error, Result};
 use crate::model::Format;
 use crate::model::limits::NESTING;
-
-#[derive(Default)]
-pub struct Collections {
-    pub collections: Vec<ListedCollection>,
-    pub parse_failures: Vec<Error>,
-}
 
 #[skip_serializing_none]
 #[derive(Serialize)]
@@ -42,10 +37,10 @@ pub enum Nested {
 
 impl Workspace {
     /// Those on disk, then those that `workspace.yml` lists in vain. Every word of `query` must match name or path.
-    pub fn list_collections(&self, query: &str) -> Collections {
-        let mut found = Collections::default();
+    pub fn list_collections(&self, query: &str) -> Listed<ListedCollection> {
+        let mut found = Listed::default();
         for layout in self.layouts(Nested::Find) {
-            found.collections.push(ListedCollection {
+            found.entries.push(ListedCollection {
                 uid: Uid::of(&layout.folder.shown()),
                 name: layout.name().to_owned(),
                 format: Some(layout.format),
@@ -56,11 +51,11 @@ impl Workspace {
             found.parse_failures.extend(layout.marker.err());
         }
         match self.unserved() {
-            Ok(unserved) => found.collections.extend(unserved),
+            Ok(unserved) => found.entries.extend(unserved),
             Err(error) => found.parse_failures.push(error),
         }
         let query = query.to_lowercase();
-        found.collections.retain(|listed| {
+        found.entries.retain(|listed| {
             let text = format!("{}\n{}", listed.name, listed.collection_path).to_lowercase();
             query.split_whitespace().all(|word| text.contains(word))
         });

@@ -12,7 +12,7 @@ impl Workspace {
         if let Some(around) = folder.ancestors().find(has_marker).filter(|_| folder.exists()) {
             return error.hint(format!("that path lies inside the collection `{around}`: give that one"));
         }
-        let known = self.list_collections("").collections;
+        let known = self.list_collections("").entries;
         let mut served = known.iter().filter(|known| known.served);
         match served.clone().find(|known| known.name.eq_ignore_ascii_case(&folder.shown())) {
             Some(named) => error.hint(format!("the collection of that name is at `{}`", named.collection_path)),

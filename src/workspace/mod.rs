@@ -7,6 +7,7 @@ mod collection;
 mod discovery;
 mod disk;
 mod dotenv;
+mod edit;
 mod environment;
 mod index;
 mod layout;
@@ -24,8 +25,9 @@ mod views;
 use std::sync::Arc;
 
 pub use self::collection::{Collection, Item, Plan};
+pub use self::edit::Edit;
 pub use self::environment::{ActiveEnvironment, EnvironmentChoice};
-pub use self::listing::Listed;
+pub use self::listing::{Listed, TreeItem};
 pub use self::source::{Saved, Uid};
 pub use self::views::RequestChoice;
 

@@ -8,13 +8,18 @@ use super::layout::Layout;
 use super::listing::TreeItem;
 use super::location::Location;
 use super::source::{Source, Uid, revision_of};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::model::{CollectionDefinition, Environment, Format, Note, Request, Root};
 
 /// The two ways to name a request.
 #[derive(Clone, Debug)]
 pub enum RequestChoice {
-    Path { collection_path: String, item_pathname: String },
+    /// A `uid` beside the paths must be that of the same request.
+    Path {
+        collection_path: String,
+        item_pathname: String,
+        uid: Option<String>,
+    },
     Uid(String),
 }
 
@@ -90,9 +95,13 @@ impl Workspace {
     pub(super) fn find_request(&self, choice: &RequestChoice) -> Result<(Layout, Location)> {
         match choice {
             RequestChoice::Uid(uid) => self.request_with_uid(uid),
-            RequestChoice::Path { collection_path, item_pathname } => {
+            RequestChoice::Path { collection_path, item_pathname, uid } => {
                 let layout = self.layout(collection_path)?;
                 let file = layout.request_file(item_pathname)?;
+                if uid.as_deref().is_some_and(|uid| Uid::parse(uid) != Some(Uid::of(&file.shown()))) {
+                    return Err(Error::new(Code::InvalidArgument, format!("`request_uid` is not the uid of `{file}`"))
+                        .hint("give the paths or the uid"));
+                }
                 Ok((layout, file))
             }
         }

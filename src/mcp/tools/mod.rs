@@ -1,5 +1,7 @@
 //! The tools, by subject. Each file has a `tools()` list, and the handlers that it names.
 
+mod address;
+mod find;
 mod status;
 
 use super::Tool;
@@ -7,6 +9,7 @@ use super::Tool;
 /// Every tool of every toolset. Clients see them in this order, but with those that write last.
 pub fn all() -> Vec<Tool> {
     let mut all = Vec::new();
+    all.extend(find::tools());
     all.extend(status::tools());
     all
 }

@@ -1,0 +1,178 @@
+//! The tools that list, search and read the workspace's files.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::address::{EnvironmentAddress, FolderAddress, InCollection, MaybeInCollection, RequestAddress};
+use crate::config::Toolset::Core;
+use crate::error::Result;
+use crate::mcp::Effect::Read;
+use crate::mcp::{Call, Paging, Tool, reply};
+use crate::workspace::Listed;
+
+pub fn tools() -> Vec<Tool> {
+    vec![
+        Tool::blocking(
+            Core,
+            Read,
+            "bruno_list_collections",
+            "List the collections, each with the `collection_path` that other tools take. Start here.",
+            list_collections,
+        ),
+        Tool::blocking(
+            Core,
+            Read,
+            "bruno_search_requests",
+            "Find requests, best first. Every word must match the name, method, URL, type, a tag or the path.",
+            search_requests,
+        ),
+        Tool::blocking(
+            Core,
+            Read,
+            "bruno_list_requests",
+            "List the requests of one collection, or of all.",
+            list_requests,
+        ),
+        Tool::blocking(Core, Read, "bruno_get_request", "Read a request's definition and `revision`.", get_request),
+        Tool::blocking(
+            Core,
+            Read,
+            "bruno_list_environments",
+            "List a collection's environments and their variables' names. With no collection: the global ones.",
+            list_environments,
+        ),
+        Tool::blocking(
+            Core,
+            Read,
+            "bruno_get_environment",
+            "Read an environment; with no collection, a global one. A secret's value is never shown.",
+            get_environment,
+        ),
+        Tool::blocking(
+            Core,
+            Read,
+            "bruno_get_collection",
+            "Read a collection's config, the `root` that its requests inherit, its top items and environment names.",
+            get_collection,
+        ),
+        Tool::blocking(
+            Core,
+            Read,
+            "bruno_list_collection_items",
+            "Show a collection's or folder's tree in run order.",
+            list_collection_items,
+        ),
+        Tool::blocking(
+            Core,
+            Read,
+            "bruno_get_folder",
+            "Read what a folder hands down to its requests: headers, auth, variables, scripts and tests.",
+            get_folder,
+        ),
+        Tool::blocking(
+            Core,
+            Read,
+            "bruno_get_dotenv",
+            "Read a collection's .env file, or the workspace's: the source of {{process.env.NAME}}.",
+            get_dotenv,
+        ),
+    ]
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Filter {
+    /// Words in the name or path
+    query: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Search {
+    query: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Subtree {
+    folder_path: Option<String>,
+    /// Levels; default all
+    #[schemars(range(min = 1))]
+    depth: Option<usize>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct DotenvName {
+    /// .env (default) or .env.NAME
+    pub filename: Option<String>,
+}
+
+fn list_collections(call: Call, filter: Filter, paging: Paging) -> Result<impl Serialize> {
+    page(&call, paging, "collections", call.workspace.list_collections(&filter.query.unwrap_or_default()))
+}
+
+fn search_requests(call: Call, search: Search, at: MaybeInCollection, paging: Paging) -> Result<impl Serialize> {
+    page(&call, paging, "requests", call.workspace.search_requests(&search.query, at.path())?)
+}
+
+fn list_requests(call: Call, at: MaybeInCollection, paging: Paging) -> Result<impl Serialize> {
+    page(&call, paging, "requests", call.workspace.list_requests(at.path())?)
+}
+
+fn get_request(call: Call, request: RequestAddress) -> Result<impl Serialize> {
+    call.workspace.get_request(&request.choice()?)
+}
+
+fn list_environments(call: Call, at: MaybeInCollection, paging: Paging) -> Result<impl Serialize> {
+    page(&call, paging, "environments", call.workspace.environments(at.path())?.list()?)
+}
+
+fn get_environment(call: Call, at: MaybeInCollection, environment: EnvironmentAddress) -> Result<impl Serialize> {
+    call.workspace.get_environment(at.path(), &environment.choice()?)
+}
+
+fn get_collection(call: Call, at: InCollection) -> Result<impl Serialize> {
+    call.workspace.get_collection(&at.collection_path)
+}
+
+fn list_collection_items(call: Call, at: InCollection, subtree: Subtree, paging: Paging) -> Result<impl Serialize> {
+    let layout = call.workspace.layout(&at.collection_path)?;
+    let mut listed = layout.list_items(subtree.folder_path.as_deref().unwrap_or("."), subtree.depth)?;
+    let room = call.config.max_reply_bytes - call.config.max_reply_bytes / FAILURES_SHARE;
+    listed.entries.iter_mut().for_each(|item| item.fit(room.saturating_sub(FRAME_BYTES)));
+    page(&call, paging, "items", listed)
+}
+
+fn get_folder(call: Call, at: FolderAddress) -> Result<impl Serialize> {
+    call.workspace.get_folder(&at.collection_path, &at.folder_path)
+}
+
+fn get_dotenv(call: Call, at: MaybeInCollection, name: DotenvName) -> Result<impl Serialize> {
+    call.workspace.get_dotenv(at.path(), name.filename.as_deref())
+}
+
+/// The files that do not parse may take one in so many bytes of a reply.
+const FAILURES_SHARE: usize = 4;
+/// Room for the counts and notes around a list.
+const FRAME_BYTES: usize = 256;
+
+fn page<T: Serialize>(call: &Call, paging: Paging, key: &str, listed: Listed<T>) -> Result<Value> {
+    let mut rest = Map::new();
+    let mut room = call.config.max_reply_bytes / FAILURES_SHARE;
+    let mut failures = Vec::new();
+    for failure in &listed.parse_failures {
+        let failure = reply::to_value(failure)?;
+        room = room.saturating_sub(reply::size_of(&failure) + ",".len());
+        if room == 0 && !failures.is_empty() {
+            rest.insert("more_parse_failures".into(), (listed.parse_failures.len() - failures.len()).into());
+            break;
+        }
+        failures.push(failure);
+    }
+    if !failures.is_empty() {
+        rest.insert("parse_failures".into(), failures.into());
+    }
+    if listed.truncated {
+        rest.insert("truncated".into(), true.into());
+        rest.insert("hint".into(), "not all files were scanned; BRUNO_MAX_REQUEST_FILES lifts the limit".into());
+    }
+    paging.list_with(call, key, listed.entries, rest)
+}

@@ -1,0 +1,87 @@
+//! Holds what changed in a `brunoConfig` to the keys that Bruno knows. Those already in the file may stay.
+
+use std::mem::discriminant;
+
+use serde_json::{Map, Value, json};
+
+use super::{brief, invalid, kind_of};
+use crate::error::Result;
+use crate::model::BrunoConfig;
+
+pub fn settle(config: &mut BrunoConfig, old: &BrunoConfig) -> Result<()> {
+    settle_object(&mut config.0, Some(&old.0), &sample(), "brunoConfig")?;
+    if config.text(&["name"]).is_none_or(|name| name.trim().is_empty()) && config.at(&["name"]) != old.at(&["name"]) {
+        return Err(invalid("a collection's `name` cannot be empty"));
+    }
+    Ok(())
+}
+
+/// A config with every key, each with a value of its type; null stands for any.
+fn sample() -> Value {
+    let auth = json!({"username": "", "password": "", "enabled": true, "disabled": true});
+    let certificate = json!({
+        "domain": "", "type": "", "certFilePath": "", "keyFilePath": "", "pfxFilePath": "", "passphrase": "",
+        "disabled": true,
+    });
+    let openapi = json!({
+        "sourceUrl": "", "groupBy": "", "lastSyncDate": "", "specHash": "", "autoCheck": true, "autoCheckInterval": 0,
+    });
+    json!({
+        "opencollection": "", "version": "", "collectionVersion": "", "name": "", "type": "", "ignore": [""],
+        "presets": {"requestType": "", "requestUrl": "", "defaultEnvironment": ""},
+        "proxy": {
+            "inherit": true, "disabled": true,
+            "config": {"protocol": "", "hostname": "", "port": null, "auth": auth, "bypassProxy": ""},
+            "enabled": null, "protocol": "", "hostname": "", "port": null, "auth": auth, "bypassProxy": "",
+        },
+        "clientCertificates": {"enabled": true, "certs": [certificate]},
+        "protobuf": {
+            "protoFiles": [{"path": "", "type": "", "exists": true}],
+            "importPaths": [{"path": "", "enabled": true, "exists": true}],
+        },
+        "scripts": {"additionalContextRoots": [""], "flow": "", "moduleWhitelist": [""], "filesystemAccess": {"allow": true}},
+        "openapi": [openapi],
+    })
+}
+
+fn settle_object(
+    fields: &mut Map<String, Value>,
+    old: Option<&Map<String, Value>>,
+    sample: &Value,
+    path: &str,
+) -> Result<()> {
+    let old_of = |key: &str| old.and_then(|old| old.get(key));
+    fields.retain(|key, value| !value.is_null() || old_of(key).is_some_and(Value::is_null));
+    for (key, value) in fields {
+        let path = format!("{path}.{}", brief(key));
+        match (sample.get(key), old_of(key)) {
+            (Some(sample), old) => settle_value(value, old, sample, &path)?,
+            (None, Some(_)) => {}
+            (None, None) => {
+                let known = sample.as_object().into_iter().flat_map(Map::keys);
+                return Err(invalid(format!("`{path}` is not a known field")).suggest(key, known));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn settle_value(value: &mut Value, old: Option<&Value>, sample: &Value, path: &str) -> Result<()> {
+    match (value, sample) {
+        (value, _) if sample.is_null() || Some(&*value) == old => {}
+        (Value::Object(fields), Value::Object(_)) => {
+            settle_object(fields, old.and_then(Value::as_object), sample, path)?
+        }
+        (Value::Array(items), Value::Array(_)) => {
+            let old = old.and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
+            for (index, item) in items.iter_mut().enumerate() {
+                let before = old.iter().find(|before| *before == item).or(old.get(index));
+                settle_value(item, before, &sample[0], &format!("{path}[{index}]"))?;
+            }
+        }
+        (value @ Value::Number(_), Value::String(_)) => *value = value.to_string().into(),
+        (value, _) if discriminant(value) == discriminant(sample) => {}
+        (value, _) => return Err(invalid(format!("`{path}` must be {}, not {}", kind_of(sample), kind_of(value)))),
+    }
+    Ok(())
+}

@@ -1,0 +1,121 @@
+//! Keeps a request's URL and its params in step, as Bruno's app does. Nothing is encoded or decoded.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use crate::model::{Param, ParamKind, RequestSpec};
+
+type Pair<'a> = (&'a str, &'a str);
+
+/// Whichever of the two has changed leads. Where both have, neither loses a name.
+pub fn bring_into_step(spec: &mut RequestSpec, old: &RequestSpec) {
+    if spec.url == old.url && spec.params == old.params {
+        return;
+    }
+    let url = Url::split(&spec.url);
+    let in_route: Vec<_> = url.path_names().collect();
+    let untyped: HashSet<_> = old.params.iter().filter(|param| param.kind.is_none()).map(|param| &param.name).collect();
+    for param in spec.params.iter_mut().filter(|param| param.kind.is_none() && !untyped.contains(&param.name)) {
+        param.kind = Some(if in_route.contains(&param.name.as_str()) { ParamKind::Path } else { ParamKind::Query });
+    }
+
+    let has_new_params = query_params(&spec.params) != query_params(&old.params);
+    if spec.url != old.url && !has_new_params {
+        replace_query_params(&mut spec.params, url.pairs());
+    } else if url.query != Url::split(&old.url).query && url.query != join(&query_params(&spec.params)) {
+        let named: HashSet<_> =
+            spec.params.iter().filter(|param| is_query(param)).map(|param| param.name.clone()).collect();
+        let only_in_url = url.pairs().into_iter().filter(|(name, _)| !named.contains(*name));
+        spec.params.splice(0..0, only_in_url.map(|pair| param(pair, ParamKind::Query)));
+    }
+    if spec.url != old.url {
+        follow_route(&mut spec.params, &url, &old.params);
+    }
+    let pairs = query_params(&spec.params);
+    if pairs != url.pairs() {
+        let query = join(&pairs);
+        spec.url = [url.route, if query.is_empty() { "" } else { "?" }, &query, url.fragment].concat();
+    }
+}
+
+struct Url<'a> {
+    route: &'a str,
+    query: &'a str,
+    /// With its `#`.
+    fragment: &'a str,
+}
+
+impl<'a> Url<'a> {
+    fn split(url: &'a str) -> Self {
+        let (rest, fragment) = url.split_at(outside_placeholders(url, '#').unwrap_or(url.len()));
+        let (route, query) = rest.split_at(outside_placeholders(rest, '?').unwrap_or(rest.len()));
+        Self { route, query: query.strip_prefix('?').unwrap_or(query), fragment }
+    }
+
+    fn pairs(&self) -> Vec<Pair<'a>> {
+        let pairs = self.query.split('&').filter(|pair| !pair.is_empty());
+        pairs.map(|pair| pair.split_once('=').unwrap_or((pair, ""))).collect()
+    }
+
+    fn path_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.route.split('/').skip(1).filter_map(|segment| segment.strip_prefix(':')).filter(|name| !name.is_empty())
+    }
+}
+
+/// The first `wanted` that does not stand in a `{{…}}`.
+fn outside_placeholders(text: &str, wanted: char) -> Option<usize> {
+    let last_close = text.rfind("}}").unwrap_or(0);
+    let mut is_inside = false;
+    text.char_indices().find_map(|(at, letter)| {
+        let rest = &text[at..];
+        is_inside = if is_inside { !rest.starts_with("}}") } else { rest.starts_with("{{") && at < last_close };
+        (letter == wanted && !is_inside).then_some(at)
+    })
+}
+
+fn is_query(param: &Param) -> bool {
+    param.enabled && param.kind != Some(ParamKind::Path)
+}
+
+fn query_params(params: &[Param]) -> Vec<Pair<'_>> {
+    params.iter().filter(|param| is_query(param)).map(|param| (param.name.as_str(), param.value.as_str())).collect()
+}
+
+fn join(pairs: &[Pair]) -> String {
+    pairs.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join("&")
+}
+
+fn param((name, value): Pair, kind: ParamKind) -> Param {
+    let (name, value) = (name.to_owned(), value.to_owned());
+    Param { name, value, kind: Some(kind), enabled: true, description: None, annotations: Vec::new() }
+}
+
+/// The pairs take the places of the enabled query params, and the descriptions of those of their names.
+fn replace_query_params(params: &mut Vec<Param>, pairs: Vec<Pair>) {
+    let mut by_name: HashMap<_, VecDeque<_>> = HashMap::new();
+    for param in params.iter().filter(|param| is_query(param)) {
+        by_name.entry(param.name.clone()).or_default().push_back(param.clone());
+    }
+    let mut fresh = pairs.into_iter().map(|pair| match by_name.get_mut(pair.0).and_then(VecDeque::pop_front) {
+        Some(known) => Param { value: pair.1.to_owned(), ..known },
+        None => param(pair, ParamKind::Query),
+    });
+    let mut kept: Vec<_> =
+        params.drain(..).filter_map(|param| if is_query(&param) { fresh.next() } else { Some(param) }).collect();
+    let end = kept.iter().rposition(is_query).map_or(0, |last| last + 1);
+    kept.splice(end..end, fresh);
+    *params = kept;
+}
+
+/// Each `/:name` gets a path param, and one that the route no longer names goes.
+fn follow_route(params: &mut Vec<Param>, url: &Url, old: &[Param]) {
+    let is_path = |param: &Param| param.kind == Some(ParamKind::Path);
+    let names_it = |name: &str| {
+        let marked = format!(":{name}");
+        let after = url.route.match_indices(&marked).map(|(at, _)| &url.route[at + marked.len()..]);
+        after.into_iter().any(|rest| !rest.starts_with(|letter: char| letter.is_alphanumeric() || letter == '_'))
+    };
+    params.retain(|param| !is_path(param) || names_it(&param.name) || !old.contains(param));
+    let mut known: HashSet<_> = params.iter().filter(|param| is_path(param)).map(|param| param.name.clone()).collect();
+    let missing = url.path_names().filter(|name| known.insert((*name).to_owned()));
+    params.extend(missing.map(|name| param((name, ""), ParamKind::Path)));
+}
