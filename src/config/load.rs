@@ -91,12 +91,13 @@ fn address(set: &Variables) -> Result<SocketAddr> {
 
 /// The folder to serve, as an absolute path.
 fn workspace(set: &Variables, transport: Transport, environment: &HashMap<String, String>) -> Result<PathBuf> {
-    let absolute = |name: &str, path: &str| {
-        Path::new(path).canonicalize().map_err(|cause| invalid(format!("{name}: cannot open {path:?}: {cause}")))
+    let open = |name: &str, path: &str| {
+        let folder = Path::new(path).canonicalize().map(folder_of).and_then(|folder| folder.read_dir().map(|_| folder));
+        folder.map_err(|cause| invalid(format!("{name}: cannot open {path:?}: {cause}")))
     };
     match (set.text("BRUNO_WORKSPACE"), set.text("BRUNO_WORKSPACE_PATH")) {
-        (Some(folder), _) => absolute("BRUNO_WORKSPACE", &folder).map(folder_of),
-        (None, Some(manifest)) => absolute("BRUNO_WORKSPACE_PATH", &manifest).map(folder_of),
+        (Some(folder), _) => open("BRUNO_WORKSPACE", &folder),
+        (None, Some(manifest)) => open("BRUNO_WORKSPACE_PATH", &manifest),
         (None, None) => desktop_workspace(environment)
             .filter(|_| transport == Transport::Stdio)
             .ok_or_else(|| invalid("BRUNO_WORKSPACE is not set: give it the folder that holds your collections")),

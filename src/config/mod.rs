@@ -1,6 +1,8 @@
 //! The operator's settings, read once from the environment.
 
 mod load;
+#[cfg(test)]
+mod tests;
 mod variables;
 
 use std::collections::HashMap;

@@ -20,6 +20,8 @@ mod paging;
 mod registry;
 mod reply;
 mod schema;
+#[cfg(test)]
+mod tests;
 mod tool;
 mod tools;
 

@@ -19,6 +19,9 @@ use crate::mcp::Handler;
 
 /// How long a client may take over a request's headers, which is also how long it may sit idle.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(30);
+/// At a stop, how long a client that has just connected has to begin its request. A proxy can try
+/// another replica when it cannot connect, but not once it has sent a call.
+const LAST_CALL: Duration = Duration::from_millis(200);
 
 /// Returns once every request that had arrived is answered.
 pub async fn serve(handler: &Handler, stop: &CancellationToken) -> Result<()> {
@@ -30,10 +33,17 @@ pub async fn serve(handler: &Handler, stop: &CancellationToken) -> Result<()> {
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT);
     let connections = GracefulShutdown::new();
-    while let Some(socket) = stop.run_until_cancelled(accept(&listener)).await {
+    let serve = |socket: TcpStream| {
+        socket.set_nodelay(true).ok();
         tokio::spawn(connections.watch(http.serve_connection(TokioIo::new(socket), routes.clone())));
+    };
+    while let Some(socket) = stop.run_until_cancelled(accept(&listener)).await {
+        serve(socket);
     }
-    drop(listener);
+    close(listener).into_iter().for_each(serve);
+    if connections.count() > 0 {
+        tokio::time::sleep(LAST_CALL).await;
+    }
     connections.shutdown().await;
     Ok(())
 }
@@ -55,10 +65,7 @@ async fn listen(config: &Config) -> Result<TcpListener> {
 async fn accept(listener: &TcpListener) -> TcpStream {
     loop {
         match listener.accept().await {
-            Ok((socket, _)) => {
-                socket.set_nodelay(true).ok();
-                return socket;
-            }
+            Ok((socket, _)) => return socket,
             // Out of file descriptors, most likely: trying again at once would only spin.
             Err(cause) => {
                 tracing::warn!(%cause, "cannot accept a connection");
@@ -66,4 +73,11 @@ async fn accept(listener: &TcpListener) -> TcpStream {
             }
         }
     }
+}
+
+/// Stops listening. Returns the connections that the kernel had already made, which it would reset.
+fn close(listener: TcpListener) -> Vec<TcpStream> {
+    let Ok(listener) = listener.into_std() else { return Vec::new() };
+    let adopt = |socket: std::net::TcpStream| socket.set_nonblocking(true).and_then(|()| TcpStream::from_std(socket));
+    listener.incoming().map_while(|socket| socket.and_then(adopt).ok()).collect()
 }

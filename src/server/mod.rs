@@ -53,8 +53,6 @@ async fn serve_until_stopped(config: Config) -> Result<()> {
     };
     let out_of_time = async {
         stop.cancelled().await;
-        tracing::info!("stopping");
-        tell_systemd(NotifyState::Stopping);
         tokio::time::sleep(GRACE).await;
         tracing::warn!("stopped with calls still in flight");
         Ok(())
@@ -72,6 +70,8 @@ fn stop_on_signal() -> std::io::Result<CancellationToken> {
         let (mut signals, stop) = (signal(kind)?, stop.clone());
         tokio::spawn(async move {
             signals.recv().await;
+            tracing::info!("stopping");
+            tell_systemd(NotifyState::Stopping);
             stop.cancel();
         });
     }

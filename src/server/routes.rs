@@ -3,16 +3,19 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::{Request, State};
+use axum::body::Bytes;
+use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::middleware::{from_fn_with_state, map_request};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post_service};
 use axum::{Json, Router};
 use http::header::{ACCEPT, CONTENT_TYPE};
+use http::request::Parts;
 use http::{HeaderValue, StatusCode};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::json;
+use tower_http::limit::RequestBodyLimitLayer;
 use tower_http::timeout::RequestBodyTimeoutLayer;
 
 use super::access::{Access, require_origin, require_token};
@@ -25,13 +28,14 @@ const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 pub fn all(handler: &Handler, access: Access) -> Router {
     let access = Arc::new(access);
     Router::new()
-        .route("/mcp", post_service(mcp(handler.clone())).layer(map_request(assume_json)))
+        .route("/mcp", post_service(mcp(handler.clone())).layer(map_request(as_mcp_request)))
+        .layer((RequestBodyLimitLayer::new(limits::MCP_REQUEST_BYTES), DefaultBodyLimit::disable()))
+        .layer(RequestBodyTimeoutLayer::new(BODY_TIMEOUT))
         .route("/metrics", get(metrics))
         .layer(from_fn_with_state(access.clone(), require_token))
         .route("/healthz", get(health))
         .fallback(async || refusal(StatusCode::NOT_FOUND, "no such route: MCP is at POST /mcp"))
         .layer(from_fn_with_state(access, require_origin))
-        .layer(RequestBodyTimeoutLayer::new(BODY_TIMEOUT))
         .with_state(handler.clone())
 }
 
@@ -49,12 +53,12 @@ fn mcp(handler: Handler) -> StreamableHttpService<Handler, NeverSessionManager> 
     StreamableHttpService::new(move || Ok(handler.clone()), Arc::default(), config)
 }
 
-/// MCP demands two headers that a plain `curl -d` does not send.
-async fn assume_json(mut request: Request) -> Request {
-    let headers = request.headers_mut();
-    headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
-    headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-    request
+/// Adds the two headers that MCP demands and a plain `curl -d` does not send. The body is read here
+/// because rmcp would report a client that stalls as a fault of the server's.
+async fn as_mcp_request(mut head: Parts, body: Bytes) -> Request {
+    head.headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
+    head.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    Request::from_parts(head, body.into())
 }
 
 async fn metrics(State(handler): State<Handler>) -> impl IntoResponse {

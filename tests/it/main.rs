@@ -2,3 +2,4 @@
 
 mod server;
 mod support;
+mod tool_list;

@@ -101,8 +101,12 @@ impl Daemon {
     }
 
     /// Sends SIGTERM and waits for the exit.
-    pub async fn stop(mut self) -> ExitStatus {
+    pub async fn stop(self) -> ExitStatus {
         self.signal(Signal::TERM);
+        self.exit().await
+    }
+
+    pub async fn exit(mut self) -> ExitStatus {
         self.process.wait().await.unwrap()
     }
 }

@@ -1,0 +1,102 @@
+//! The tool list is an API: its shape, its snapshot, and the reference page made from it.
+//!
+//! After changing a tool, run `INSTA_UPDATE=always cargo test tool_list` and review the difference.
+
+use std::fmt::Write;
+
+use crate::support::*;
+
+const TOOLSETS: [&str; 4] = ["core", "suites", "assist", "bruno-mcp"];
+const REFERENCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tools.md");
+const MARKER: &str = "<!-- The rest is generated: INSTA_UPDATE=always cargo test tool_list -->\n";
+
+async fn tools(settings: &[(&str, &str)]) -> Vec<Value> {
+    let workspace = Workspace::new();
+    let daemon = Daemon::start_with(&workspace, settings).await;
+    daemon.client.list_all_tools().await.unwrap().iter().map(|tool| json!(tool)).collect()
+}
+
+#[tokio::test]
+async fn the_default_list_is_small() {
+    let bytes = json!(tools(&[]).await).to_string().len();
+    assert!(bytes <= 48_000, "{bytes} bytes");
+}
+
+#[tokio::test]
+async fn every_schema_is_plain_and_as_it_was() {
+    let mut snapshot = String::new();
+    for tool in tools(&[("BRUNO_TOOLSETS", &TOOLSETS.join(","))]).await {
+        let (name, schema) = (tool["name"].as_str().unwrap(), &tool["inputSchema"]);
+        assert!(schema["type"] == "object" && schema["properties"].is_object(), "{name}");
+        assert_plain(schema, name);
+        writeln!(snapshot, "{name} {} required {}", tool["annotations"], schema["required"]).unwrap();
+        properties(schema).for_each(|(name, property)| writeln!(snapshot, "  {name} {property}").unwrap());
+    }
+    insta::assert_snapshot!(snapshot);
+}
+
+#[tokio::test]
+async fn the_reference_page_is_current() {
+    let page = std::fs::read_to_string(REFERENCE).unwrap();
+    let mut current = page.split_inclusive(MARKER).next().unwrap().to_owned();
+    for toolset in TOOLSETS {
+        let allowed = tools(&[("BRUNO_TOOLSETS", toolset), ("BRUNO_READ_ONLY", "true")]).await;
+        writeln!(current, "\n## Toolset `{toolset}`").unwrap();
+        for tool in tools(&[("BRUNO_TOOLSETS", toolset)]).await {
+            current += &section(&tool, !allowed.contains(&tool));
+        }
+    }
+    if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
+        std::fs::write(REFERENCE, current).unwrap();
+    } else {
+        assert!(page == current, "docs/tools.md is stale: run `INSTA_UPDATE=always cargo test tool_list`");
+    }
+}
+
+fn assert_plain(schema: &Value, place: &str) {
+    for keyword in ["$ref", "$defs", "oneOf", "allOf", "format"] {
+        assert!(schema.get(keyword).is_none(), "{place} has {keyword}");
+    }
+    match schema["anyOf"].as_array() {
+        Some(choices) => choices.iter().for_each(|choice| assert_plain(choice, place)),
+        None if schema["type"] == "array" => assert_plain(&schema["items"], place),
+        None => assert!(schema["type"].is_string(), "{place} has no single type"),
+    }
+    properties(schema).for_each(|(name, property)| assert_plain(property, &format!("{place}.{name}")));
+}
+
+fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    schema["properties"].as_object().into_iter().flatten()
+}
+
+fn section(tool: &Value, writes: bool) -> String {
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let mark = if writes { " *Writes.*" } else { "" };
+    let mut section = format!("\n### `{}`\n\n{}{mark}\n", text(&tool["name"]), text(&tool["description"]));
+    let schema = &tool["inputSchema"];
+    if properties(schema).next().is_some() {
+        section += "\n| Argument | Type | |\n| --- | --- | --- |\n";
+    }
+    for (name, property) in properties(schema) {
+        let description = text(&property["description"]).replace('|', "\\|");
+        writeln!(section, "| `{}` | {} | {description} |", argument(name, schema), type_of(property)).unwrap();
+    }
+    section
+}
+
+fn argument(name: &str, object: &Value) -> String {
+    let is_required = object["required"].as_array().is_some_and(|required| required.contains(&json!(name)));
+    if is_required { name.to_owned() } else { format!("{name}?") }
+}
+
+fn type_of(schema: &Value) -> String {
+    let fields: Vec<_> = properties(schema).map(|(name, _)| argument(name, schema)).collect();
+    let choices: Vec<_> = match (&schema["anyOf"], &schema["enum"]) {
+        (Value::Array(choices), _) => choices.iter().map(type_of).collect(),
+        (_, Value::Array(words)) => words.iter().map(|word| format!("`{}`", word.as_str().unwrap())).collect(),
+        _ if schema["type"] == "array" => vec![format!("list of {}", type_of(&schema["items"]))],
+        _ if !fields.is_empty() => vec![format!("`{{{}}}`", fields.join(", "))],
+        _ => vec![schema["type"].as_str().unwrap().to_owned()],
+    };
+    if schema["anyOf"].is_array() && choices.len() > 4 { "any JSON".to_owned() } else { choices.join(", ") }
+}
