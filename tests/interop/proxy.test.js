@@ -1,0 +1,86 @@
+// Two daemons on one workspace, behind deploy/Caddyfile.
+import assert from 'node:assert/strict';
+import { EventEmitter, once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
+
+import { Agent, fetch } from 'undici';
+
+import { PATIENT, ROOT, connect, overHttp, start, startApi, startDaemon, temporaryFolder } from './support.js';
+
+async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
+}
+
+/** Returns a transport that goes through Caddy, and trusts its authority alone. */
+async function startCaddy(t, daemons) {
+  const home = temporaryFolder();
+  const SITE = `https://127.0.0.1:${await freePort()}`;
+  const UPSTREAMS = daemons.map(({ url }) => url.host).join(' ');
+  const env = { SITE, UPSTREAMS, BIND: '127.0.0.1', HOME: home, XDG_DATA_HOME: home, XDG_CONFIG_HOME: home };
+  await start(t, 'caddy', ['run', '--config', join(ROOT, 'deploy/Caddyfile')], env, 'releasing lock');
+  const dispatcher = new Agent({ connect: { ca: readFileSync(join(home, 'caddy/pki/authorities/local/root.crt')) } });
+  const trustingFetch = (url, init) => fetch(url, { ...init, dispatcher });
+  // Caddy loads its certificate a moment after it has logged that it has one.
+  while (!(await trustingFetch(`${SITE}/healthz`).then(({ ok }) => ok, () => false))) {
+    await setTimeout(50, null, { signal: t.signal });
+  }
+  return overHttp(new URL('/mcp', SITE), trustingFetch);
+}
+
+test('no call fails and no edit is lost while the daemons restart in turn', PATIENT, async (t) => {
+  const workspace = temporaryFolder();
+  const daemons = [await startDaemon(t, workspace), await startDaemon(t, workspace)];
+  const { client, call } = await connect(t, await startCaddy(t, daemons));
+
+  // The API holds back the run's last reply until progress has reached the client, which a proxy that buffers would prevent.
+  const events = new EventEmitter();
+  let progressSeen;
+  const api = await startApi(t, ({ url }) => url === '/last' && progressSeen);
+  const { collection_path } = await call('bruno_create_collection', { name: 'Shop' });
+  const environment = { collection_path, environment_name: 'shared' };
+  await call('bruno_create_environment', { collection_path, name: 'shared' });
+  for (const name of ['first', 'last']) {
+    await call('bruno_create_request', { collection_path, name, url: `${api.url}/${name}` });
+  }
+
+  const written = [];
+  const edit = async () => {
+    const name = `v${written.length}`;
+    written.push(name);
+    await call('bruno_set_environment_variables', { ...environment, variables: { [name]: 'set' } });
+  };
+  const run = async () => {
+    progressSeen = once(events, 'progress');
+    const { summary } = await call('bruno_run_collection', { collection_path }, { onprogress: () => events.emit('progress') });
+    assert.equal(summary.passed, 2);
+    events.emit('ran');
+  };
+  const list = async () => assert.ok((await client.listTools()).tools.length > 0);
+
+  let restarting = true;
+  const keepDoing = async (work) => {
+    while (restarting && !t.signal.aborted) await work();
+  };
+  const restartEach = async () => {
+    // Twice round, so that each daemon is stopped while it is the one in use.
+    for (const index of [0, 1, 0, 1]) {
+      await once(events, 'ran');
+      await daemons[index].stop();
+      await once(events, 'ran');
+      daemons[index] = await startDaemon(t, workspace, daemons[index].url.port);
+    }
+    restarting = false;
+  };
+  await Promise.all([restartEach(), ...[edit, edit, edit, run, list].map(keepDoing)]);
+
+  const { definition } = await call('bruno_get_environment', environment);
+  assert.deepEqual(definition.variables.map(({ name }) => name).sort(), written.sort());
+});

@@ -1,0 +1,82 @@
+// Starts the daemon, an API and MCP clients for one test, and ends them with it.
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
+import { fileURLToPath } from 'node:url';
+
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const BINARY = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? 'target', 'debug/bruno-headless');
+/** Only turns a hang into a failure. */
+export const PATIENT = { timeout: 180_000 };
+const TOKEN = 'interop-token';
+
+const scratch = mkdtempSync(join(tmpdir(), 'interop-'));
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+
+export const temporaryFolder = () => mkdtempSync(join(scratch, 'test-'));
+
+/** Starts a program, and waits for the line of its output that holds `ready`. */
+export async function start(t, program, args, env, ready) {
+  const child = spawn(program, args, { env: { PATH: process.env.PATH, ...env } });
+  t.after(() => child.kill('SIGKILL'));
+  const lines = [];
+  const line = await new Promise((found, failed) => {
+    for (const input of [child.stdout, child.stderr]) {
+      createInterface({ input }).on('line', (line) => (line.includes(ready) ? found(line) : lines.push(line)));
+    }
+    child.on('error', failed).on('close', () => failed(new Error(`${program} ended: ${lines.join('\n')}`)));
+  });
+  return { child, line };
+}
+
+export async function startDaemon(t, workspace, port = 0) {
+  const env = { BRUNO_WORKSPACE: workspace, BRUNO_MCP_PORT: String(port), BRUNO_MCP_TOKEN: TOKEN };
+  const { child, line } = await start(t, BINARY, [], env, '"listening"');
+  return {
+    url: new URL(JSON.parse(line).url),
+    async stop() {
+      child.kill('SIGTERM');
+      assert.deepEqual(await once(child, 'exit'), [0, null]);
+    },
+  };
+}
+
+/** An API that records each request and echoes it, once `onRequest` has settled. */
+export async function startApi(t, onRequest = () => {}) {
+  const hits = [];
+  const server = createServer(async (request, response) => {
+    const hit = { method: request.method, url: request.url, headers: request.headers, body: await text(request) };
+    hits.push(hit);
+    await onRequest(hit);
+    response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(hit));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  t.after(() => server.close().closeAllConnections());
+  return { url: `http://127.0.0.1:${server.address().port}`, hits };
+}
+
+export function overHttp(url, fetch) {
+  return new StreamableHTTPClientTransport(url, { fetch, requestInit: { headers: { authorization: `Bearer ${TOKEN}` } } });
+}
+
+/** The official client, and `call`, which returns a tool's result or throws its error. */
+export async function connect(t, transport) {
+  const client = new Client({ name: 'interop', version: '1' });
+  await client.connect(transport);
+  t.after(() => client.close());
+  const call = async (name, args = {}, options = {}) => {
+    const { isError, content, structuredContent } = await client.callTool({ name, arguments: args }, undefined, options);
+    assert.ok(!isError, `${name}: ${content[0].text}`);
+    return structuredContent;
+  };
+  return { client, call };
+}
