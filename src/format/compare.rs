@@ -214,3 +214,26 @@ fn respelled(value: &Value) -> Value {
     respell_numbers(&mut value);
     value
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_what_means_something_else_differs() {
+        for (asked, found, paths) in [
+            (json!({"a": null, "b": "", "c": {"d": []}, "timeout": 0}), json!({}), vec![]),
+            (json!({"a": [{"b": 1}, {"b": 2}]}), json!({"a": [{"b": 1}, {"b": 3}], "c": 1}), vec!["a[1].b", "c"]),
+            (json!({"a": [1]}), json!({"a": [1, 2]}), vec!["a"]),
+            (json!({"value": {"a": null}}), json!({"value": {}}), vec!["value"]),
+            (json!({"forwardAuthorizationHeader": true}), json!({}), vec!["forwardAuthorizationHeader"]),
+            (json!({"brunoConfig": {"enabled": false}}), json!({}), vec!["brunoConfig.enabled"]),
+            (json!({"annotations": [{"name": "number"}]}), json!({}), vec![]),
+        ] {
+            let differences = differences(&asked, &found, in_order);
+            assert_eq!(differences.iter().map(|difference| &difference.path).collect::<Vec<_>>(), paths);
+        }
+    }
+}

@@ -96,3 +96,51 @@ fn line(name: &str, value: &str) -> Result<String> {
             .hint("no kind of quotes can hold it; encode it, for example as Base64")
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    #[test]
+    fn values_read_as_dotenv_reads_them() {
+        for (text, value) in [
+            ("\u{feff}A=1\r\n", Some("1")),
+            ("export A = b c # note", Some("b c")),
+            ("A: b", Some("b")),
+            ("A:b", None),
+            ("# A=1", None),
+            ("A=1\nA=", Some("")),
+            ("A='a # b\r\nc\\n' # note", Some("a # b\nc\\n")),
+            ("A=\"a\\nb \\\" c\"", Some("a\nb \\\" c")),
+            ("A=`it's`", Some("it's")),
+            ("A=\"a\" b", Some("\"a\" b")),
+            ("A=${B}", Some("${B}")),
+        ] {
+            assert_eq!(read(text).get("A").map(String::as_str), value, "{text:?}");
+        }
+    }
+
+    #[test]
+    fn a_value_is_quoted_only_where_it_must_be() {
+        let variables = [("A", "it's"), ("B", "a#b"), ("C", " it's"), ("D", "a\nb"), ("E", "'open")];
+        let text = create(&variables.map(|(name, value)| (name.to_owned(), value.to_owned())).into()).unwrap();
+        assert_eq!(text, "A=it's\nB='a#b'\nC=` it's`\nD=\"a\\nb\"\nE=`'open`\n");
+        assert_eq!(line("A B", "").unwrap_err().message, "`A B` cannot be a name in a .env file");
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn what_is_written_reads_back(pieces in prop::collection::vec(prop::collection::vec(0..11_usize, 0..5), 3)) {
+            let text = |pieces: &Vec<usize>| pieces.iter().map(|at| &"an= #\n\r'\"`\\"[*at..=*at]).collect();
+            let variables = ["A", "B", "C"].map(str::to_owned).into_iter().zip(pieces.iter().map(text)).collect();
+            if let Ok(written) = create(&variables) {
+                prop_assert_eq!(read(&written), variables);
+            }
+        }
+    }
+}

@@ -2,6 +2,7 @@
 //!
 //! Reading gives what Bruno's parser gives. Errors carry a line; the caller adds the file.
 
+mod align;
 mod bru;
 pub mod bruno_json;
 mod checked;

@@ -1,13 +1,29 @@
 //! The `.bru` format.
+//!
+//! Reading goes from text to a [`tree`] to the model. Writing goes from the model to an [`outline`],
+//! which is printed as a new file, or compared with the old one to [`splice`] a file that exists.
 
 mod auth_keys;
 mod grammar;
+mod losses;
+mod outline;
 mod parse;
 mod read;
+mod splice;
+#[cfg(test)]
+mod tests;
 mod text;
 mod tree;
+mod write;
 
-use super::{Syntax, Written};
+use std::borrow::Cow;
+
+use grammar::Grammar;
+use outline::{MARGIN, Outline};
+use tree::Block;
+use write::Writer;
+
+use super::{Difference, Syntax, Verdict, Written};
 use crate::error::Result;
 use crate::model::{CollectionDefinition, Environment, Parsed, Request, Root};
 
@@ -15,52 +31,117 @@ pub struct Bru;
 
 /// A kind of `.bru` file.
 trait File: Sized {
-    const GRAMMAR: grammar::Grammar;
-    fn from_blocks(blocks: &[tree::Block]) -> Option<Parsed<Self>>;
+    const GRAMMAR: Grammar;
+    /// What Bruno puts between two blocks.
+    const GAP: &str = "\n\n";
+
+    fn from_blocks(blocks: &[Block]) -> Option<Parsed<Self>>;
+    fn outline(&self, writer: &mut Writer) -> Outline;
+
+    /// `text` in a form that can take the change to `new`.
+    fn prepare<'a>(&self, text: &'a str, _new: &Self) -> Result<Cow<'a, str>> {
+        Ok(text.into())
+    }
+
+    /// Whether a field is kept somewhere else than in this file.
+    fn leaves_out(_path: &str) -> bool {
+        false
+    }
 }
 
 impl<T: File> Syntax<T> for Bru {
     fn read(text: &str) -> Result<Option<Parsed<T>>> {
         Ok(T::from_blocks(&parse::blocks(text, &T::GRAMMAR)?))
     }
+
     fn create(value: &T) -> Result<Written> {
-        unimplemented!()
+        let mut writer = Writer::for_new_file();
+        let drafts = value.outline(&mut writer).into_iter().flat_map(|section| section.drafts);
+        let text = drafts.map(|draft| draft.print(MARGIN)).collect::<Vec<_>>().join(T::GAP);
+        Ok(Written { text: if text.is_empty() { text } else { text + "\n" }, warnings: writer.warnings })
     }
+
     fn splice(text: &str, old: &T, new: &T) -> Result<Written> {
-        unimplemented!()
+        let text = old.prepare(text, new)?;
+        let blocks = parse::blocks(&text, &T::GRAMMAR)?;
+        let [old, new] = [old, new].map(|value| value.outline(&mut Writer::for_edit()));
+        Ok(Written { text: splice::splice(&text, &blocks, &old, &new, T::GAP), warnings: Vec::new() })
+    }
+
+    fn judge(difference: &Difference) -> Verdict {
+        if T::leaves_out(&difference.path) { Verdict::Respelled } else { losses::judge(difference) }
+    }
+
+    fn rank(item: &serde_json::Value) -> u8 {
+        losses::rank(item)
     }
 }
 
 impl File for Request {
-    const GRAMMAR: grammar::Grammar = grammar::REQUEST;
+    const GRAMMAR: Grammar = grammar::REQUEST;
 
-    fn from_blocks(blocks: &[tree::Block]) -> Option<Parsed<Self>> {
+    fn from_blocks(blocks: &[Block]) -> Option<Parsed<Self>> {
         read::request(blocks)
+    }
+
+    fn outline(&self, writer: &mut Writer) -> Outline {
+        write::request(writer, self)
+    }
+
+    /// An old, bare `body` block sets the mode, so it must get its present name before the mode can change.
+    fn prepare<'a>(&self, text: &'a str, new: &Self) -> Result<Cow<'a, str>> {
+        let mut prepared = Cow::from(text);
+        if self.request.body.mode != new.request.body.mode {
+            for bare in parse::blocks(text, &Self::GRAMMAR)?.iter().rev().filter(|block| block.name == "body") {
+                prepared.to_mut().insert_str(bare.span.start + bare.name.len(), ":json");
+            }
+        }
+        Ok(prepared)
     }
 }
 
 impl File for Root {
-    const GRAMMAR: grammar::Grammar = grammar::ROOT;
+    const GRAMMAR: Grammar = grammar::ROOT;
 
-    fn from_blocks(blocks: &[tree::Block]) -> Option<Parsed<Self>> {
+    fn from_blocks(blocks: &[Block]) -> Option<Parsed<Self>> {
         Some(read::root(blocks))
+    }
+
+    fn outline(&self, writer: &mut Writer) -> Outline {
+        write::root(writer, self)
     }
 }
 
-/// `collection.bru` holds only the root; the config is in `bruno.json`.
 impl File for CollectionDefinition {
-    const GRAMMAR: grammar::Grammar = grammar::ROOT;
+    const GRAMMAR: Grammar = grammar::ROOT;
 
-    fn from_blocks(blocks: &[tree::Block]) -> Option<Parsed<Self>> {
+    fn from_blocks(blocks: &[Block]) -> Option<Parsed<Self>> {
         let Parsed { value: root, lines, notes } = read::root(blocks);
         Some(Parsed { value: Self { root, ..Self::default() }, lines, notes })
+    }
+
+    fn outline(&self, writer: &mut Writer) -> Outline {
+        write::root(writer, &self.root)
+    }
+
+    fn leaves_out(path: &str) -> bool {
+        path.starts_with("brunoConfig")
     }
 }
 
 impl File for Environment {
-    const GRAMMAR: grammar::Grammar = grammar::ENVIRONMENT;
+    const GRAMMAR: Grammar = grammar::ENVIRONMENT;
+    const GAP: &str = "\n";
 
-    fn from_blocks(blocks: &[tree::Block]) -> Option<Parsed<Self>> {
+    fn from_blocks(blocks: &[Block]) -> Option<Parsed<Self>> {
         Some(read::environment(blocks))
+    }
+
+    fn outline(&self, _: &mut Writer) -> Outline {
+        write::environment(self)
+    }
+
+    fn leaves_out(path: &str) -> bool {
+        path == "name"
     }
 }

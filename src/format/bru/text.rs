@@ -30,6 +30,11 @@ pub fn join<'a>(lines: impl Iterator<Item = &'a str>, separator: &str) -> String
     text
 }
 
+/// Puts `margin` before each line, empty ones too.
+pub fn indent(text: &str, margin: &str) -> String {
+    format!("{margin}{}", join(lines(text), &format!("\n{margin}")))
+}
+
 /// Takes `margin` off each line that starts with it.
 pub fn outdent(text: &str, margin: &str) -> String {
     join(lines(text).map(|line| line.strip_prefix(margin).unwrap_or(line)), "\n")

@@ -1,0 +1,113 @@
+//! Changes to a file that wait to be applied: to the text of its blocks, and to which blocks it has.
+
+use std::ops::Range;
+
+use crate::format::align::{Step, align};
+use crate::format::bru::outline::{Draft, MARGIN};
+use crate::format::bru::text::{indentation, trim};
+use crate::format::bru::tree::{Block, Pair};
+
+pub struct Patch<'a> {
+    pub text: &'a str,
+    pub blocks: &'a [Block<'a>],
+    line_break: &'static str,
+    added_first: Vec<String>,
+    /// One for each block.
+    changes: Vec<Changes>,
+}
+
+#[derive(Clone, Default)]
+struct Changes {
+    is_removed: bool,
+    replacements: Vec<(Range<usize>, String)>,
+    added_after: Vec<String>,
+}
+
+impl<'a> Patch<'a> {
+    pub fn new(text: &'a str, blocks: &'a [Block<'a>]) -> Self {
+        let is_crlf = text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
+        let line_break = if is_crlf { "\r\n" } else { "\n" };
+        Self { text, blocks, line_break, added_first: Vec::new(), changes: vec![Changes::default(); blocks.len()] }
+    }
+
+    /// After the block `anchor`, or first.
+    pub fn add_block(&mut self, anchor: Option<usize>, draft: &Draft) {
+        let text = self.with_line_breaks(&draft.print(MARGIN));
+        anchor.map_or(&mut self.added_first, |anchor| &mut self.changes[anchor].added_after).push(text);
+    }
+
+    pub fn remove_block(&mut self, block: usize) {
+        self.changes[block].is_removed = true;
+    }
+
+    /// The ranges that are replaced in one block do not overlap.
+    pub fn replace(&mut self, block: usize, range: Range<usize>, text: &str) {
+        let text = self.with_line_breaks(text);
+        self.changes[block].replacements.push((range, text));
+    }
+
+    /// `range` stands for `old`. Its lines keep their bytes where `new` has the same line.
+    pub fn change_lines(&mut self, block: usize, range: Range<usize>, old: &str, new: &str) {
+        let written: Vec<_> = self.text[range.clone()].split('\n').collect();
+        let (mut old, new): (Vec<_>, Vec<_>) = (old.split('\n').collect(), new.split('\n').collect());
+        if !written.iter().map(|line| trim(line)).eq(old.iter().map(|line| trim(line))) {
+            old = written.iter().map(|line| line.trim_end_matches('\r')).collect();
+        }
+        let carriage_return = self.line_break.trim_end_matches('\n');
+        let lines = align(&old, &new).into_iter().filter_map(|step| match step {
+            Step::Keep(at) if at + 1 < written.len() => Some([written[at], "", "\n"]),
+            Step::Keep(at) => Some([written[at], carriage_return, "\n"]),
+            Step::Change(_, to) | Step::Add(to) => Some([new[to], carriage_return, "\n"]),
+            Step::Remove(_) => None,
+        });
+        let mut text: String = lines.flatten().collect();
+        // The line break after the range is still there.
+        text.truncate(text.strip_suffix("\r\n").or(text.strip_suffix('\n')).map_or(0, str::len));
+        self.changes[block].replacements.push((range, text));
+    }
+
+    /// `None` for a pair that shares the line of an opening bracket.
+    pub fn margin_of(&self, pair: &Pair) -> Option<&'a str> {
+        self.text[..pair.span.start].ends_with('\n').then(|| indentation(&self.text[pair.span.start..]))
+    }
+
+    fn with_line_breaks(&self, text: &str) -> String {
+        text.replace("\r\n", "\n").replace('\n', self.line_break)
+    }
+
+    pub fn finish(self, gap: &str) -> String {
+        let gap = self.with_line_breaks(gap);
+        let start = self.blocks.first().map_or(self.text.len(), |first| first.span.start);
+        let mut end = start;
+        // Each block with what stands before it.
+        let mut pieces: Vec<(&str, String)> = self.added_first.into_iter().map(|text| (&*gap, text)).collect();
+        for (block, changes) in self.blocks.iter().zip(self.changes) {
+            let before = if end == start { &gap } else { &self.text[end..block.span.start] };
+            if !changes.is_removed {
+                pieces.push((before, replaced(self.text, block.span.clone(), changes.replacements)));
+            }
+            pieces.extend(changes.added_after.into_iter().map(|text| (&*gap, text)));
+            end = block.span.end;
+        }
+        let mut text = self.text[..start].to_owned();
+        for (index, (before, block)) in pieces.iter().enumerate() {
+            text.extend([if index == 0 { "" } else { before }, block]);
+        }
+        match (pieces.is_empty(), self.blocks.is_empty()) {
+            (true, _) => text,
+            (false, true) => text + self.line_break,
+            (false, false) => text + &self.text[end..],
+        }
+    }
+}
+
+fn replaced(text: &str, span: Range<usize>, mut replacements: Vec<(Range<usize>, String)>) -> String {
+    replacements.sort_by_key(|(range, _)| (range.start, range.end));
+    let mut result = String::with_capacity(span.len());
+    let mut position = span.start;
+    for (range, replacement) in replacements {
+        result.extend([&text[position..range.start.max(position)], &replacement]);
+        position = range.end.max(position);
+    }
+    result + &text[position..span.end]
+}
