@@ -1,173 +1,103 @@
-//! Runs users' JavaScript in worker processes.
+//! Runs users' JavaScript in worker processes, which can be killed.
+//!
+//! A safe worker is this same binary around QuickJS; a developer worker is `node`. Both load the API
+//! in `js/` and speak [`protocol`]. The daemon trusts nothing that a worker says, and nothing that
+//! one job leaves in JavaScript is seen by another.
 
-use std::path::Path;
+mod answers;
+mod embedded;
+mod host;
+mod job;
+mod pool;
+mod process;
+mod protocol;
+mod record;
+mod session;
+mod tasks;
+mod views;
+mod worker;
 
-use futures_util::future::BoxFuture;
-use serde_json::Value;
-use tokio::time::Instant;
+use std::time::Duration;
 
-use crate::config::Config;
-use crate::error::{Error, Result};
-use crate::model::{AssertionResult, Draft, Headers, LogLine, Operator, Phase, Response, TestResult};
-use crate::net::CookieJar;
-use crate::variables::Scope;
+pub use embedded::LICENSES;
+pub use host::*;
+pub use job::*;
+use pool::Pool;
+use process::Program;
+use protocol::{Frame, Notice};
+use record::Record;
+use session::Session;
+pub use worker::worker_main;
 
-/// The pool of workers. None is started before a script needs it.
-pub struct Engine;
+use crate::config::{Config, Sandbox};
+use crate::error::{Code, Error, Result};
+use crate::model::limits;
 
-/// One phase: a fresh JavaScript context, and what is to be done in it.
-pub struct Job<'a> {
-    pub work: Work<'a>,
-    pub place: Place<'a>,
-    /// `None` in a gRPC hook.
-    pub request: Option<&'a Draft>,
-    pub response: Option<ResponseView<'a>>,
-    /// For `bru.getAssertionResults`.
-    pub assertions: &'a [AssertionResult],
-    /// Only in a gRPC hook.
-    pub grpc: Option<GrpcView<'a>>,
-    /// When `BRUNO_REQUEST_TIMEOUT_MS` runs out, which bounds waiting too.
-    pub deadline: Instant,
-}
-
-pub enum Work<'a> {
-    /// Each level's script in turn.
-    Scripts { phase: Phase, sources: &'a [Source<'a>] },
-    /// Gives one of `Outcome::evaluated` for each: a failure is the assertion's message.
-    Assertions(&'a [Assertion<'a>]),
-    /// Post-response variables. Gives one of `Outcome::evaluated` for each, and sets nothing.
-    Expressions(&'a [&'a str]),
-}
-
-pub struct Source<'a> {
-    pub code: &'a str,
-    /// Relative to the workspace, for errors and failed tests.
-    pub file: &'a str,
-    /// The line of `file` on which `code` begins.
-    pub line: u32,
-    /// Absolute, for `__filename` and `__dirname`.
-    pub path: &'a Path,
-}
-
-pub struct Assertion<'a> {
-    pub expression: &'a str,
-    pub operator: Operator,
-    /// Already interpolated.
-    pub operand: &'a str,
-}
-
-/// What scripts may ask about where they run.
-#[derive(Clone, Copy)]
-pub struct Place<'a> {
-    pub collection_name: &'a str,
-    pub collection_directory: &'a Path,
-    /// `scripts.additionalContextRoots`, for the developer sandbox.
-    pub context_roots: &'a [String],
-    pub environment_name: Option<&'a str>,
-    pub iteration_index: usize,
-    pub total_iterations: usize,
-}
-
-#[derive(Clone, Copy)]
-pub struct ResponseView<'a> {
-    pub response: &'a Response,
-    /// The decoded body, which a script parses on first use.
-    pub text: &'a str,
-    /// What an earlier phase gave to `res.setBody`.
-    pub replaced_body: Option<&'a Value>,
-}
-
-/// `bru.grpc`. The call's metadata, which the first hook may change, is `request.headers`.
-#[derive(Clone, Copy)]
-pub struct GrpcView<'a> {
-    pub hook: crate::model::ScriptSlot,
-    pub request: &'a Draft,
-    pub method_type: Option<&'a str>,
-    pub proto_path: Option<&'a str>,
-    /// The one being sent, or just received.
-    pub message: Option<&'a crate::model::Message>,
-    /// Those before it.
-    pub transcript: &'a [crate::model::Message],
-    pub response_metadata: Option<&'a Headers>,
-    /// In the last hook.
-    pub response: Option<&'a Response>,
-    /// When the call began, since a message's `at_ms` counts from there.
-    pub started: jiff::Timestamp,
-}
-
-/// All that a phase did, up to its end or its error. Variables and cookies change through the host.
-#[derive(Debug, Default)]
-pub struct Outcome {
-    pub tests: Vec<TestResult>,
-    pub logs: Vec<LogLine>,
-    pub warnings: Vec<String>,
-    /// With the file and line of the user's code.
-    pub error: Option<Error>,
-    /// The request, if a script changed it.
-    pub request: Option<Draft>,
-    pub replaced_body: Option<Value>,
-    pub flow: Flow,
-    /// `Ok(None)` is `undefined`.
-    pub evaluated: Vec<Result<Option<Value>, String>>,
-}
-
-/// What scripts asked of the runner.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Flow {
-    pub skip: bool,
-    pub stop: bool,
-    /// `Some(None)` is `setNextRequest(null)`.
-    pub next: Option<Option<String>>,
-}
-
-/// A request of a script's own: `bru.sendRequest` and `axios`. Params are in the URL already.
-#[derive(Debug)]
-pub struct Fetch {
-    pub method: String,
-    pub url: String,
-    pub headers: Headers,
-    pub body: Option<bytes::Bytes>,
-    pub timeout_ms: Option<u64>,
-    pub max_redirects: Option<u64>,
-}
-
-/// A response with its decoded body.
-pub struct Fetched {
-    pub response: Response,
-    pub text: String,
-}
-
-/// How `bru.runRequest` ended.
-pub enum Nested {
-    Answered(Box<Fetched>),
-    Skipped,
-    Failed(Error),
-}
-
-/// What a script reaches outside its worker. Several calls may be under way at once.
-pub trait Host: Sync {
-    fn variables(&self) -> &Scope;
-    fn cookies(&self) -> &CookieJar;
-    fn reset_oauth2_credential(&self, id: &str);
-    /// `path` is relative to the collection. `Ok(None)` where there is no such file.
-    fn read_module(&self, path: &str) -> Result<Option<String>>;
-    fn fetch(&self, request: Fetch) -> BoxFuture<'_, Result<Fetched>>;
-    /// An error, as for a wrong path, rejects the script's promise.
-    fn run_request(&self, path: String) -> BoxFuture<'_, Result<Nested>>;
+/// The pools of workers. None is started before a script needs it.
+pub struct Engine {
+    safe: Pool,
+    developer: Option<Pool>,
+    compute_limit: Duration,
 }
 
 impl Engine {
     pub fn new(config: &Config) -> Result<Self> {
-        Ok(Self)
+        let node = (config.sandbox == Sandbox::Developer).then(|| Program::node(config)).transpose()?;
+        Ok(Self {
+            safe: Pool::new(Program::safe(config)),
+            developer: node.map(Pool::new),
+            compute_limit: config.script_timeout,
+        })
     }
 
     /// Dropping the future kills the worker that is at the job.
     pub async fn run(&self, job: Job<'_>, host: &dyn Host) -> Outcome {
-        unimplemented!()
+        let mut record = Record::new(&job);
+        let ending = tokio::time::timeout_at(job.deadline, self.attend(&job, host, &mut record)).await;
+        record.finish(ending.unwrap_or_else(|_| {
+            Err(Error::new(Code::Timeout, "the request ran out of time while a script was running or waiting")
+                .hint("shorten the script's waits, or raise BRUNO_REQUEST_TIMEOUT_MS"))
+        }))
+    }
+
+    async fn attend(&self, job: &Job<'_>, host: &dyn Host, record: &mut Record<'_>) -> Result<()> {
+        if let Work::Scripts { sources, .. } = job.work {
+            for source in sources {
+                check_size(source.code).map_err(|error| error.in_file(source.file).at_line(source.line))?;
+            }
+        }
+        let pool = self.developer.as_ref().unwrap_or(&self.safe);
+        let (mut worker, mut turn) = pool.take().await?;
+        Session::new(job, host, record, self.compute_limit).run(&mut worker, &mut turn).await?;
+        pool.put_back(worker);
+        Ok(())
+    }
+
+    /// The first syntax error in `code`, with its line counted from 1. Nothing is run.
+    pub async fn syntax_error(&self, code: &str) -> Option<(u32, String)> {
+        if let Err(error) = check_size(code) {
+            return Some((1, error.message));
+        }
+        let (mut worker, _turn) = self.safe.take().await.ok()?;
+        let mut found = None;
+        let check = async {
+            worker.send(&views::syntax_job(code)).await?;
+            while let Frame::Notice(Notice::Fail(failure)) = worker.receive().await? {
+                found = Some((failure.at.map_or(1, |at| at.line_in(code)), failure.message));
+            }
+            Ok::<_, Error>(())
+        };
+        if let Ok(Ok(())) = tokio::time::timeout(self.compute_limit, check).await {
+            self.safe.put_back(worker);
+        }
+        found
     }
 }
 
-/// The main function of a worker process, which the binary calls when its argument is `script-worker`.
-pub fn worker_main() -> std::process::ExitCode {
-    unimplemented!()
+fn check_size(code: &str) -> Result<()> {
+    if code.len() <= limits::SCRIPT_BYTES {
+        return Ok(());
+    }
+    Err(Error::new(Code::TooLarge, format!("the script is larger than {} MiB", limits::SCRIPT_BYTES >> 20))
+        .hint("move code or data into files of the collection, and require them"))
 }

@@ -1,0 +1,69 @@
+// Bundles the script API and its libraries. `build.rs` runs this in a copy of this folder.
+//
+// Each file in `dist/safe` and `dist/developer` is one function expression, which a worker calls to load it.
+import fs from 'node:fs';
+import path from 'node:path';
+import { build } from 'esbuild';
+
+/** Pure JavaScript, for both sandboxes. */
+const SHARED = [
+  'ajv', 'ajv-formats', 'chai', 'chai-string', 'cheerio', 'crypto-js', 'jsonwebtoken', 'lodash', 'moment', 'nanoid',
+  'tv4', 'uuid', 'xml2js', 'yaml',
+];
+/** What QuickJS needs in place of Node's own, and the package that each comes from. */
+const STAND_INS = { buffer: 'buffer/', events: 'events/', path: 'path-browserify', string_decoder: 'string_decoder/' };
+const URL_CLASSES = `exports.URL = require('core-js-pure/stable/url');
+exports.URLSearchParams = require('core-js-pure/stable/url-search-params');`;
+const DEVELOPER_ONLY = ['axios', 'form-data', 'handlebars', 'json-query', 'node-fetch', 'xml-formatter'];
+/** Left for the sandbox's `require`, so that there is one of each. */
+const LINKED = ['ajv', 'buffer', 'crypto', 'events', 'form-data', 'stream', 'string_decoder', 'timers', 'util'];
+
+const packages = new Set();
+
+async function bundle(options) {
+  const { outputFiles, metafile } = await build({
+    bundle: true, format: 'cjs', minify: true, write: false, metafile: true, legalComments: 'none', logLevel: 'error',
+    target: 'es2022', ...options,
+  });
+  for (const input of Object.keys(metafile.inputs)) {
+    const [folder] = /^node_modules\/(.*node_modules\/)?(@[^/]+\/)?[^/]+/.exec(input) ?? [];
+    if (folder) packages.add(folder);
+  }
+  return outputFiles[0].text;
+}
+
+function write(file, text) {
+  fs.mkdirSync(path.dirname(`dist/${file}`), { recursive: true });
+  fs.writeFileSync(`dist/${file}`, text);
+}
+
+async function library(name, contents, sandboxes, platform = 'browser') {
+  const linked = new RegExp(`^(${LINKED.filter((other) => other !== name).join('|')})$`);
+  const link = { name: 'link', setup: (plugin) => plugin.onResolve({ filter: linked }, () => ({ external: true })) };
+  const code = await bundle({ stdin: { contents, resolveDir: '.' }, platform, plugins: [link] });
+  for (const sandbox of sandboxes) write(`${sandbox}/${name}.js`, `(function(module,exports,require,process){${code}})`);
+}
+
+async function api(sandbox) {
+  const code = await bundle({ entryPoints: [`src/${sandbox}/main.ts`], minify: false });
+  write(`${sandbox}/api.js`, `(function(module,platform){${code}})`);
+}
+
+function licence(folder) {
+  const { name, version, license } = JSON.parse(fs.readFileSync(`${folder}/package.json`, 'utf8'));
+  const files = fs.readdirSync(folder).filter((file) => /^(licen[cs]e|copying|notice)/i.test(file));
+  const texts = files.map((file) => fs.readFileSync(`${folder}/${file}`, 'utf8').trim());
+  return [`${name} ${version}${typeof license === 'string' ? ` (${license})` : ''}`, ...texts].join('\n\n');
+}
+
+const whole = (from) => `module.exports = require(${JSON.stringify(from)});`;
+await Promise.all([
+  ...SHARED.map((name) => library(name, whole(name), ['safe', 'developer'])),
+  ...Object.entries(STAND_INS).map(([name, from]) => library(name, whole(from), ['safe'])),
+  library('url', URL_CLASSES, ['safe']),
+  ...DEVELOPER_ONLY.map((name) => library(name, whole(name), ['developer'], 'node')),
+  api('safe'),
+  api('developer'),
+  bundle({ entryPoints: ['src/developer/worker.ts'], platform: 'node' }).then((code) => write('node-worker.js', code)),
+]);
+write('licenses.txt', `${[...packages].toSorted().map(licence).join(`\n\n${'-'.repeat(80)}\n\n`)}\n`);

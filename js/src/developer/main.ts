@@ -1,0 +1,28 @@
+// The developer sandbox. This file runs in a new Node context for each job.
+import { hasTasks, waitForTasks } from '../host';
+import { library, surroundLibraries } from '../libraries';
+import { begin, end, hasFailed, install, isAwaiting } from '../phase';
+import { defineLazily } from '../values';
+import { builtIn, require } from './require';
+
+export { fail, warnOfRejection } from '../phase';
+
+/** How long either of the two sources of events, Node and the daemon, may be kept waiting by the other. */
+const TURN_MS = 2;
+
+// Taken before a script can replace them.
+const { setImmediate, setTimeout } = globalThis;
+
+export async function run(job: string): Promise<void> {
+  surroundLibraries({ builtIn, process });
+  install(require);
+  defineLazily(globalThis, { jwt: () => library('jsonwebtoken') }, false);
+  begin(job);
+  await new Promise((resolve) => setImmediate(resolve));
+  while (!hasFailed() && (isAwaiting() || hasTasks())) {
+    const asksDaemon = hasTasks();
+    if (asksDaemon) waitForTasks(TURN_MS);
+    await new Promise((resolve) => (asksDaemon ? setImmediate(resolve) : setTimeout(resolve, TURN_MS)));
+  }
+  end();
+}

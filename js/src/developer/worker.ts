@@ -1,0 +1,105 @@
+// The Node process of the developer sandbox: takes one job after another, each in a new context.
+import { createRequire } from 'node:module';
+import vm from 'node:vm';
+import { Worker } from 'node:worker_threads';
+import type { Api, NodePlatform } from './bridge';
+import { Kind, read, write } from './channel';
+
+const IDLE_REPORT_MS = 25;
+/** Shared with Node's own realm, so that `instanceof` holds for what its modules return. */
+const BINARY_TYPES = /^(ArrayBuffer|SharedArrayBuffer|DataView|(Big)?(Int|Uint|Float)\d+(Clamped)?Array)$/;
+
+const ofTheLanguage = new Set(vm.runInNewContext('Object.getOwnPropertyNames(globalThis)') as string[]);
+// `node -e` adds a global for each built-in module, and those of a CommonJS file.
+const ofEval = new Set([...(require('node:module').builtinModules as string[]), 'module', 'exports', '__filename', '__dirname', 'global']);
+const nodeGlobals = Object.getOwnPropertyNames(globalThis)
+  .filter((name) => BINARY_TYPES.test(name) || !(ofTheLanguage.has(name) || ofEval.has(name)));
+const libraries = new Map<string, vm.Script | undefined>();
+let current: Api | undefined;
+
+process.on('uncaughtException', (error) => current?.fail(error));
+process.on('unhandledRejection', (reason) => current?.warnOfRejection(reason));
+exitWithDaemon();
+void serve();
+
+async function serve(): Promise<void> {
+  for (;;) {
+    write(Kind.ready);
+    await runJob(read()).catch((error: unknown) => write(Kind.notice, JSON.stringify({ fail: { message: String(error) } })));
+  }
+}
+
+async function runJob(job: string): Promise<void> {
+  const cleanups = [reportIdleTime()];
+  const context = newContext(cleanups);
+  let isOver = false;
+  const platform: NodePlatform = {
+    safe: false,
+    // What a script left running must not speak in the name of a later job.
+    tell: (message) => (isOver ? undefined : write(Kind.notice, message)),
+    ask: (message) => (isOver ? '{}' : ask(message)),
+    evaluate: (code, filename) => vm.runInContext(code, context, { filename }),
+    library: (name) => (isOver ? undefined : library(name)?.runInContext(context)),
+    requireIn: (folder) => createRequire(`${folder}/`),
+  };
+  try {
+    const module = { exports: {} as Api };
+    library('api')!.runInContext(context)(module, platform);
+    current = module.exports;
+    await current.run(job);
+  } finally {
+    isOver = true;
+    current = undefined;
+    for (const cleanup of cleanups) cleanup();
+  }
+}
+
+function ask(message: string): string {
+  write(Kind.question, message);
+  return read();
+}
+
+function library(name: string): vm.Script | undefined {
+  if (!libraries.has(name)) {
+    const code = ask(JSON.stringify({ library: name }));
+    libraries.set(name, code ? new vm.Script(code, { filename: name }) : undefined);
+  }
+  return libraries.get(name);
+}
+
+function newContext(cleanups: (() => void)[]): vm.Context {
+  const globals: Record<string, unknown> = {};
+  for (const name of nodeGlobals) {
+    const set = (value: unknown) => void Object.defineProperty(globals, name, { value, writable: true });
+    Object.defineProperty(globals, name, { get: () => Reflect.get(globalThis, name), set, configurable: true });
+  }
+  for (const schedule of [setTimeout, setInterval]) {
+    globals[schedule.name] = new Proxy(schedule, {
+      apply(target, _, given: Parameters<typeof setInterval>) {
+        const timer = Reflect.apply(target, undefined, given) as NodeJS.Timeout;
+        cleanups.push(() => clearTimeout(timer));
+        return timer;
+      },
+    });
+  }
+  const context = vm.createContext(Object.assign(globals, { process, crypto }));
+  globals.global = vm.runInContext('globalThis', context);
+  return context;
+}
+
+/** Waiting does not count against a script's time, and only this process knows when it waits. */
+function reportIdleTime(): () => void {
+  let reported = performance.eventLoopUtilization().idle;
+  const timer = setInterval(() => {
+    const { idle } = performance.eventLoopUtilization();
+    write(Kind.notice, JSON.stringify({ idled: Math.round(idle - reported) }));
+    reported = idle;
+  }, IDLE_REPORT_MS);
+  return () => clearInterval(timer);
+}
+
+/** On a thread of its own, since a script may never give this one back. */
+function exitWithDaemon(): void {
+  const watch = `setInterval(() => process.ppid === ${process.ppid} || process.kill(process.pid, 'SIGKILL'), 1000)`;
+  new Worker(watch, { eval: true, execArgv: [] }).unref();
+}

@@ -1,0 +1,59 @@
+// The request that scripts read and change, behind `req` and `bru.grpc.request`.
+import { ask, tell } from './host';
+import { binaryBody } from './http';
+import { job } from './job';
+import { type HeaderStore, type Item, itemsOf } from './lists';
+import type { Draft, Entry } from './protocol';
+import { once, sameName, toPairs } from './values';
+
+export type Request = Omit<Draft, 'headers'> & { headers: Record<string, unknown>; disabledHeaders: Entry[] };
+
+let changed = false;
+
+export const request = once((): Request => {
+  const draft = typeof job.request === 'object' ? job.request : ask('request', null);
+  const enabled = draft.headers.filter((header) => header.enabled);
+  return {
+    ...draft,
+    headers: Object.fromEntries(enabled.map(({ name, value }) => [name, value])),
+    disabledHeaders: draft.headers.filter((header) => !header.enabled),
+  };
+});
+
+/** The request, which will be reported when the phase ends. */
+export function changing(): Request {
+  changed = true;
+  return request();
+}
+
+export function headerItems(): Item[] {
+  const { headers, disabledHeaders } = request();
+  return [...disabledHeaders.map(({ name, value }) => ({ key: name, value, disabled: true })), ...itemsOf(headers)];
+}
+
+export const headerStore: HeaderStore = {
+  set(key, value) {
+    const draft = changing();
+    draft.headers[key] = value;
+    draft.omittedHeaders = draft.omittedHeaders.filter((name) => !sameName(name, key));
+  },
+  remove({ key, disabled }) {
+    const draft = changing();
+    if (disabled) draft.disabledHeaders = draft.disabledHeaders.filter(({ name }) => name !== key);
+    else {
+      delete draft.headers[key];
+      draft.omittedHeaders.push(String(key));
+    }
+  },
+};
+
+export function reportRequest(): void {
+  if (!changed) return;
+  const { headers, disabledHeaders, body = null, ...rest } = request();
+  const binary = binaryBody(body);
+  let pairs = toPairs(headers);
+  if (binary?.type) pairs = [...pairs.filter(([name]) => !sameName(name, 'content-type')), ['content-type', binary.type]];
+  const enabled = pairs.map(([name, value]) => ({ name, value, enabled: true }));
+  const text = binary && Buffer.from(binary.base64, 'base64').toString();
+  tell('request', { ...rest, headers: [...enabled, ...disabledHeaders], body: text ?? body });
+}

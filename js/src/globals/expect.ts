@@ -1,0 +1,98 @@
+// `expect` and `assert`: chai, with the words that Bruno adds to it.
+import type Ajv from 'ajv';
+import { messageOf } from '../failure';
+import { tell } from '../host';
+import { library } from '../libraries';
+import { isObject, isPlain, stringify } from '../values';
+import { isInTest } from './test';
+
+declare global {
+  namespace Chai {
+    interface Assertion {
+      json: Assertion;
+      startWith(prefix: string): Assertion;
+      endWith(suffix: string): Assertion;
+    }
+  }
+}
+
+/** An assertion as a chai plugin sees it. */
+interface Subject {
+  _obj: unknown;
+  assert(holds: boolean, message: string, negatedMessage: string, expected?: unknown, actual?: unknown): void;
+}
+
+const DRAFT_7 = /^http:\/\/json-schema\.org\/draft-07\/schema#?$/;
+
+let chai: Chai.ChaiStatic & { util: { eql(one: unknown, other: unknown): boolean } };
+let bareExpects = 0;
+
+export let uncountedExpect: Chai.ExpectStatic;
+
+export function installChai() {
+  chai = library('chai');
+  chai.use(library('chai-string'));
+  chai.Assertion.addProperty('json', json);
+  chai.Assertion.addMethod('jsonSchema', jsonSchema);
+  chai.Assertion.addMethod('jsonBody', jsonBody);
+
+  uncountedExpect = chai.expect;
+  const expect = (value: unknown, message?: string) => {
+    if (!isInTest()) bareExpects += 1;
+    return new chai.Assertion(value, message);
+  };
+  chai.expect = Object.assign(expect, { fail: uncountedExpect.fail });
+  return { expect, assert: chai.assert };
+}
+
+export function warnOfBareExpects(): void {
+  if (bareExpects === 0) return;
+  const calls = bareExpects === 1 ? '1 expect() ran outside test() and was' : `${bareExpects} expect() calls ran outside test() and were`;
+  tell('warn', `${calls} not recorded; wrap each as test("name", () => { expect(…) })`);
+}
+
+function json(this: Subject): void {
+  this.assert(isPlain(this._obj), 'expected #{this} to be JSON', 'expected #{this} not to be JSON');
+}
+
+function jsonSchema(this: Subject, schema: { $schema?: string }, options?: object): void {
+  if (schema?.$schema && !DRAFT_7.test(schema.$schema)) {
+    throw new chai.AssertionError(`Unsupported JSON Schema version: "${schema.$schema}"; use draft-07, or remove $schema`);
+  }
+  const ajv = new (library<typeof Ajv>('ajv'))({ allErrors: true, ...options });
+  library<(ajv: Ajv) => void>('ajv-formats')(ajv);
+  let validate;
+  try {
+    validate = ajv.compile(schema);
+  } catch (error) {
+    throw new chai.AssertionError(`JSON schema compile error: ${messageOf(error)}`);
+  }
+  this.assert(
+    validate(this._obj),
+    `expected #{this} to match JSON schema, validation errors: ${stringify(validate.errors)}`,
+    'expected #{this} to not match JSON schema',
+  );
+}
+
+function jsonBody(this: Subject, ...given: unknown[]): void {
+  const check = (holds: boolean, claim: string, expected?: unknown, actual?: unknown) =>
+    this.assert(holds, `expected #{this} to ${claim}`, `expected #{this} to not ${claim}`, expected, actual);
+  const [first, wanted] = given;
+  if (given.length === 0) return check(isObject(this._obj), 'be a JSON body');
+  if (isObject(first)) return check(chai.util.eql(this._obj, first), 'deeply equal #{exp}', first, this._obj);
+  const found = follow(this._obj, String(first));
+  if (given.length === 1) return check(found !== undefined, `have nested property '${first}'`);
+  const holds = found !== undefined && chai.util.eql(found.value, wanted);
+  check(holds, `have nested property '${first}' equal to #{exp}`, wanted, found?.value);
+}
+
+/** Follows a path such as `a.b[0]["x.y"]`. */
+function follow(root: unknown, path: string): { value: unknown } | undefined {
+  let value = root;
+  for (const [, quote, quoted, bare] of path.matchAll(/\[(["'])((?:\\.|(?!\1).)*)\1\]|([^.[\]]+)/g)) {
+    const key = bare ?? quoted!.replaceAll(`\\${quote}`, quote!);
+    if (value === undefined || value === null || !Object.hasOwn(value, key)) return undefined;
+    value = (value as Record<string, unknown>)[key];
+  }
+  return { value };
+}

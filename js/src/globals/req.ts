@@ -1,0 +1,90 @@
+// `req`: the request, before and after it is sent.
+import { changing, headerItems, headerStore, request } from '../draft';
+import { tell } from '../host';
+import { binaryBody } from '../http';
+import { headerListOf } from '../lists';
+import { contentType, copy, defineLazily, handOut, isObject, parseOrKeep, stringify, toCount } from '../values';
+
+interface BodyOptions {
+  raw?: boolean;
+}
+
+/** In the developer sandbox, a script may change the request through what a getter returns. */
+const exposed = () => (platform.safe ? request() : changing());
+const isJson = (options?: BodyOptions) => !options?.raw && contentType(request().headers).includes('json');
+
+export const req = {
+  getName: () => request().name,
+  getTags: () => copy(request().tags),
+  getAuthMode: () => request().authMode,
+  getExecutionMode: () => 'cli',
+
+  getUrl: () => request().url,
+  setUrl(url: unknown): void {
+    changing().url = String(url);
+  },
+  getHost: () => parsedUrl()?.host ?? '',
+  getPath: () => parsedUrl()?.pathname.split('/').map(fillSegment).join('/') ?? '',
+  getQueryString: () => parsedUrl()?.search.slice(1) ?? '',
+  getPathParams: () => request().pathParams.map(({ name, value }) => ({ name, value, type: 'path' })),
+  getMethod: () => request().method,
+  setMethod(method: unknown): void {
+    changing().method = String(method);
+  },
+
+  getHeader: (name: string) => (Object.hasOwn(request().headers, name) ? request().headers[name] : undefined),
+  setHeader: headerStore.set,
+  deleteHeader: (key: string) => headerStore.remove({ key, value: undefined }),
+  getHeaders: () => handOut(exposed().headers),
+  setHeaders(headers: Record<string, unknown>): void {
+    changing().headers = { ...headers };
+  },
+  deleteHeaders(names: string[]): void {
+    for (const name of names) req.deleteHeader(name);
+  },
+  headerList: headerListOf(headerItems, headerStore),
+
+  getBody(options?: BodyOptions): unknown {
+    const body = handOut(exposed().body) ?? undefined;
+    return isJson(options) ? parseOrKeep(body) : body;
+  },
+  setBody(body: unknown, options?: BodyOptions): void {
+    changing().body = isObject(body) && isJson(options) && !binaryBody(body) ? stringify(body) : handOut(body);
+  },
+
+  getTimeout: () => request().timeoutMs ?? undefined,
+  setTimeout(ms: unknown): void {
+    changing().timeoutMs = toCount(ms) ?? null;
+  },
+  setMaxRedirects(count: unknown): void {
+    changing().maxRedirects = toCount(count) ?? null;
+  },
+  disableParsingResponseJson(): void {
+    changing().parseResponseJson = false;
+  },
+  onFail: () => tell('warn', 'the function given to req.onFail() is never called: a request with no response is an error'),
+};
+
+defineLazily(req, {
+  url: req.getUrl,
+  method: req.getMethod,
+  headers: req.getHeaders,
+  body: req.getBody,
+  timeout: req.getTimeout,
+  name: req.getName,
+  pathParams: req.getPathParams,
+  tags: req.getTags,
+});
+
+function parsedUrl(): URL | undefined {
+  try {
+    return new URL(request().url);
+  } catch {
+    return undefined;
+  }
+}
+
+function fillSegment(segment: string): string {
+  const param = request().pathParams.find(({ name, enabled }) => enabled && segment === `:${name}`);
+  return param?.value.trim() ? param.value : segment;
+}

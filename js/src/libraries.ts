@@ -1,0 +1,61 @@
+// Loads the embedded npm libraries, each on first use.
+
+/** What the sandbox gives libraries in place of Node's own modules and `process`. */
+export interface Surroundings {
+  builtIn(name: string): unknown;
+  process: unknown;
+}
+
+const loaded = new Map<string, { exports: unknown }>();
+let surroundings: Surroundings;
+
+export function surroundLibraries(given: Surroundings): void {
+  surroundings = given;
+}
+
+/** `undefined` if there is no such library. */
+export function library<T = unknown>(name: string): T {
+  let module = loaded.get(name);
+  if (!module) {
+    module = { exports: {} };
+    const load = platform.library(name);
+    if (!load) return undefined as T;
+    load(module, module.exports, (other: string) => surroundings.builtIn(other) ?? library(other), surroundings.process);
+    loaded.set(name, module);
+  }
+  return module.exports as T;
+}
+
+/** Bruno has these as modules, though both sandboxes have them as globals. */
+export const BASE64_MODULES: Record<string, () => unknown> = {
+  atob: () => (text: string) => Buffer.from(text, 'base64').toString('binary'),
+  btoa: () => (data: unknown) => (Buffer.isBuffer(data) ? data : Buffer.from(String(data), 'binary')).toString('base64'),
+};
+
+/** Runs a CommonJS file of the user's, once. */
+export function loadModule(file: string, read: () => string, require: unknown): unknown {
+  const known = loaded.get(file);
+  if (known) return known.exports;
+  const module = { exports: {} as unknown, id: file, filename: file, require };
+  loaded.set(file, module);
+  try {
+    const code = read().replace(/^\uFEFF?(#!.*)?/, '');
+    if (file.endsWith('.json')) module.exports = JSON.parse(code);
+    else {
+      const run = platform.evaluate(`(function (exports, require, module, __filename, __dirname) {${code}\n})`, file);
+      (run as Function).call(module.exports, module.exports, require, module, file, folderOf(file));
+    }
+  } catch (error) {
+    loaded.delete(file);
+    throw error;
+  }
+  return module.exports;
+}
+
+export const folderOf = (file: string): string => file.slice(0, file.lastIndexOf('/'));
+
+export const isPath = (name: string): boolean => /^(\.\.?(\/|$)|\/)/.test(name);
+
+export function moduleNotFound(name: string, why: string): Error {
+  return Object.assign(new Error(`Cannot find module '${name}': ${why}`), { code: 'MODULE_NOT_FOUND' });
+}

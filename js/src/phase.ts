@@ -1,0 +1,92 @@
+// One job from its start to its end. Each sandbox turns the event loop in between.
+import { assertAll, evaluateAll } from './assertions';
+import { reportRequest } from './draft';
+import { describe, locate, scriptName } from './failure';
+import { bru } from './globals/bru';
+import { grpc } from './globals/bru/grpc';
+import { console } from './globals/console';
+import { installChai, warnOfBareExpects } from './globals/expect';
+import { watchJsonParse } from './globals/json';
+import { req } from './globals/req';
+import { reportBody, res } from './globals/res';
+import { abandonTests, hasPendingTests, test } from './globals/test';
+import { tell } from './host';
+import { job, setJob } from './job';
+import { folderOf } from './libraries';
+import type { Failure, Job, Source } from './protocol';
+import { parse } from './values';
+
+let running = false;
+let failure: Failure | undefined;
+
+/** Sets up all that does not depend on the job. */
+export function install(require: (name: string) => unknown): void {
+  Error.stackTraceLimit = 40;
+  Object.assign(globalThis, { bru, test, console, require }, installChai());
+  watchJsonParse();
+}
+
+export function begin(text: string): void {
+  setJob(parse(text) as Job);
+  if (job.grpc) Object.assign(bru, { grpc: grpc(job.grpc) });
+  else Object.assign(globalThis, job.response ? { req, res } : { req });
+
+  const { work } = job;
+  if ('scripts' in work) void runScripts(work.scripts);
+  else if ('assertions' in work) assertAll(work.assertions);
+  else if ('expressions' in work) evaluateAll(work.expressions);
+  else checkSyntax(work.syntax);
+}
+
+/** Whether a script or a test has yet to reach its end. */
+export const isAwaiting = (): boolean => running || hasPendingTests();
+
+export const hasFailed = (): boolean => failure !== undefined;
+
+/** Ends the phase with a script error. */
+export function fail(error: unknown): void {
+  failure ??= { message: describe(error), at: locate(error) };
+}
+
+export function warnOfRejection(reason: unknown): void {
+  tell('warn', `a promise was rejected and no script awaited it, so nothing failed: ${describe(reason)}`);
+}
+
+export function end(): void {
+  if (running) fail('the script awaits a promise that nothing will settle');
+  abandonTests();
+  warnOfBareExpects();
+  try {
+    reportRequest();
+    reportBody();
+  } catch (error) {
+    fail(error);
+  }
+  if (failure) tell('fail', failure);
+}
+
+async function runScripts(sources: Source[]): Promise<void> {
+  running = true;
+  try {
+    for (const [index, { code, path }] of sources.entries()) {
+      if (index > 0) tell('enter', index);
+      const script = platform.evaluate(wrap(code), scriptName(index)) as (file: string, folder: string) => unknown;
+      await script(path, folderOf(path));
+    }
+  } catch (error) {
+    fail(error);
+  }
+  running = false;
+}
+
+/** The code keeps its line numbers, and may declare any name. */
+const wrap = (code: string): string => `((__filename, __dirname) => (async () => {${code}\n})())`;
+
+function checkSyntax(code: string): void {
+  try {
+    // All is compiled before the `throw` runs, and nothing runs after it.
+    platform.evaluate(`throw null;${wrap(code)}`, scriptName(0));
+  } catch (error) {
+    if (error !== null) fail(error);
+  }
+}

@@ -1,0 +1,31 @@
+// As much of Node as the embedded libraries need. Scripts cannot require these.
+import { format } from '../globals/console';
+import { library, type Surroundings } from '../libraries';
+import { once } from '../values';
+import { crypto } from './crypto';
+import { signing } from './signing';
+import { timers } from './timers';
+
+function inherits(child: Function, parent: Function): void {
+  Object.setPrototypeOf(child.prototype, parent.prototype);
+}
+
+/** The libraries use a stream only as an emitter of events. */
+function stream(): unknown {
+  function Stream() {}
+  inherits(Stream, library('events'));
+  return Object.assign(Stream, { Stream });
+}
+
+const MODULES = new Map<string, () => unknown>([
+  ['crypto', () => ({ ...crypto, ...signing })],
+  ['stream', once(stream)],
+  ['timers', () => timers],
+  ['util', () => ({ inherits, format: (...values: unknown[]) => format(values) })],
+]);
+
+export const nodeStandIns: Surroundings = {
+  builtIn: (name) => MODULES.get(name)?.(),
+  // jsonwebtoken offers the PS algorithms, and checks keys, only from this version on.
+  process: { version: 'v16.9.0', env: {}, nextTick: (callback: () => void) => queueMicrotask(callback) },
+};

@@ -1,0 +1,44 @@
+// `require`: the libraries on offer, and the collection's own files.
+import { ask } from '../host';
+import { job } from '../job';
+import { BASE64_MODULES, folderOf, isPath, library, loadModule, moduleNotFound } from '../libraries';
+import { once } from '../values';
+import { createAxios } from './axios';
+
+const LIBRARIES = [
+  'ajv', 'ajv-formats', 'buffer', 'chai', 'cheerio', 'crypto-js', 'jsonwebtoken', 'lodash', 'moment', 'nanoid', 'tv4',
+  'uuid', 'xml2js', 'yaml',
+];
+
+const MODULES = new Map<string, () => unknown>([
+  ...LIBRARIES.map((name) => [name, () => library(name)] as const),
+  ...Object.entries(BASE64_MODULES),
+  ['axios', once(() => createAxios({}))],
+  ['path', () => library('path')],
+]);
+
+/** From a script, a path is relative to the collection. */
+export const require = (name: string): unknown => requireFrom(job.place.collectionDirectory, String(name));
+
+function requireFrom(folder: string, name: string): unknown {
+  if (isPath(name)) return requireFile(folder, name);
+  const load = MODULES.get(name.replace(/^node:/, ''));
+  if (load) return load();
+  const offered = [...MODULES.keys()].toSorted().join(', ');
+  throw moduleNotFound(name, `the safe sandbox has ${offered}; other modules need BRUNO_SANDBOX=developer`);
+}
+
+function requireFile(folder: string, name: string): unknown {
+  const root = job.place.collectionDirectory;
+  const path = library<typeof import('node:path')>('path');
+  const inside = path.relative(root, path.resolve(folder, name));
+  if (/^\.\.(\/|$)/.test(inside)) throw moduleNotFound(name, 'it is outside the collection');
+
+  const candidates = /\.(c?js|json)$/.test(inside) ? [inside] : [`${inside}.js`, path.join(inside, 'index.js')];
+  for (const candidate of candidates) {
+    const code = ask('module', candidate);
+    const file = path.join(root, candidate);
+    if (code !== undefined) return loadModule(file, () => code, (other: string) => requireFrom(folderOf(file), other));
+  }
+  throw moduleNotFound(name, `the collection has no file ${candidates[0]}`);
+}

@@ -1,0 +1,88 @@
+// Users' values, as they cross into and out of a script.
+import type { Pairs } from './protocol';
+
+// Taken before a script can replace them.
+const { parse: parseJson, stringify: stringifyJson } = JSON;
+
+export const parse = parseJson as (text: string) => unknown;
+
+/** As `JSON.stringify`, but a BigInt becomes its digits. */
+export function stringify(value: unknown): string | undefined {
+  try {
+    return stringifyJson(value);
+  } catch {
+    return stringifyJson(value, (_, item: unknown) => (typeof item === 'bigint' ? String(item) : item));
+  }
+}
+
+export function parseOrKeep(text: unknown): unknown {
+  try {
+    return typeof text === 'string' ? parse(text) : text;
+  } catch {
+    return text;
+  }
+}
+
+export const isObject = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
+
+export const tagOf = (value: unknown): string => Object.prototype.toString.call(value).slice(8, -1);
+
+export const isPlain = (value: unknown): value is Record<string, unknown> => Array.isArray(value) || tagOf(value) === 'Object';
+
+export function copy<T>(value: T): T {
+  if (Array.isArray(value)) return value.map(copy) as T;
+  if (!isPlain(value) || 'toJSON' in value) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, copy(item)])) as T;
+}
+
+/** What a getter hands out: a copy in the safe sandbox, the value itself in the other. */
+export const handOut = <T>(value: T): T => (platform.safe ? copy(value) : value);
+
+export const toText = (value: unknown): string => (isObject(value) ? (stringify(value) ?? '') : String(value));
+
+/** A count of milliseconds or redirects, if `value` is one. */
+export function toCount(value: unknown): number | undefined {
+  const count = Math.ceil(Number(value ?? NaN));
+  return count >= 0 ? Math.min(count, 2 ** 31) : undefined;
+}
+
+/** Headers for the wire. As in axios, one with no value is left out. */
+export function toPairs(headers: Record<string, unknown>): Pairs {
+  return Object.entries(headers)
+    .filter(([, value]) => value !== undefined && value !== null)
+    .map(([name, value]) => [name, Array.isArray(value) ? value.join(', ') : toText(value)]);
+}
+
+/** Received headers: `set-cookie` is always a list, and other repeats are joined. */
+export function fromPairs(pairs: Pairs): Record<string, string | string[]> {
+  const headers = new Map<string, string | string[]>();
+  for (const [name, value] of pairs) {
+    const before = headers.get(name);
+    if (name === 'set-cookie') headers.set(name, [...(before ?? []), value]);
+    else headers.set(name, before === undefined ? value : `${before}, ${value}`);
+  }
+  return Object.fromEntries(headers);
+}
+
+export const sameName = (one: unknown, other: unknown): boolean => String(one).toLowerCase() === String(other).toLowerCase();
+
+export function contentType(headers: Record<string, unknown>): string {
+  return String(Object.entries(headers).findLast(([name]) => sameName(name, 'content-type'))?.[1] ?? '');
+}
+
+/** Gives `target` properties that are made on first use, and that a script may overwrite. */
+export function defineLazily(target: object, makers: Record<string, () => unknown>, enumerable = true): void {
+  for (const [name, make] of Object.entries(makers)) {
+    const set = <T>(value: T): T => {
+      Object.defineProperty(target, name, { value, writable: true, configurable: true, enumerable });
+      return value;
+    };
+    Object.defineProperty(target, name, { get: () => set(make()), set, configurable: true, enumerable });
+  }
+}
+
+/** Calls `make` on first use only. */
+export function once<T>(make: () => T): () => T {
+  let made: [T] | undefined;
+  return () => (made ??= [make()])[0];
+}

@@ -1,0 +1,26 @@
+//! The JavaScript that `build.rs` bundled.
+
+type Bundles = &'static [(&'static str, &'static [u8])];
+
+static BYTECODE: Bundles = include!(concat!(env!("OUT_DIR"), "/bytecode.rs"));
+static SOURCES: Bundles = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
+
+/// The main script of a developer worker.
+pub static NODE_WORKER: &str = include_str!(concat!(env!("OUT_DIR"), "/js/dist/node-worker.js"));
+
+/// The licences of the npm packages inside this binary.
+pub static LICENSES: &str = include_str!(concat!(env!("OUT_DIR"), "/js/dist/licenses.txt"));
+
+/// The API or a library, for QuickJS.
+pub fn bytecode(name: &str) -> Option<&'static [u8]> {
+    find(BYTECODE, name)
+}
+
+/// The API or a library, for Node.
+pub fn source(name: &str) -> Option<&'static [u8]> {
+    find(SOURCES, name)
+}
+
+fn find(bundles: Bundles, name: &str) -> Option<&'static [u8]> {
+    bundles.iter().find(|(known, _)| *known == name).map(|(_, bytes)| *bytes)
+}

@@ -1,0 +1,56 @@
+//! The few Rust functions that the API is given. They pass text, and keep no JavaScript value.
+
+use std::io;
+use std::sync::Arc;
+
+use rquickjs::context::EvalOptions;
+use rquickjs::{Ctx, Function, Module, Object, Result, Value};
+
+use super::channel::Channel;
+use super::compute;
+use crate::script::embedded;
+use crate::script::protocol::Kind;
+
+pub fn load_api<'js>(ctx: &Ctx<'js>, channel: &Arc<Channel>) -> Result<Object<'js>> {
+    let module = Object::new(ctx.clone())?;
+    let api = library(ctx.clone(), "api".into())?.ok_or(rquickjs::Error::Unknown)?;
+    api.call::<_, ()>((module.clone(), platform(ctx, channel)?))?;
+    // The C library reads the time zone's file on first use, and later no file can be opened.
+    ctx.eval::<(), _>("new Date().toString()")?;
+    module.get("exports")
+}
+
+fn platform<'js>(ctx: &Ctx<'js>, channel: &Arc<Channel>) -> Result<Object<'js>> {
+    let (teller, asker) = (channel.clone(), channel.clone());
+    let tell = move |message: String| or_exit(teller.send(Kind::Notice, &message));
+    let ask = move |message: String| or_exit(asker.send(Kind::Question, &message).and_then(|()| asker.receive()));
+
+    let platform = Object::new(ctx.clone())?;
+    platform.set("safe", true)?;
+    platform.set("tell", Function::new(ctx.clone(), tell)?)?;
+    platform.set("ask", Function::new(ctx.clone(), ask)?)?;
+    platform.set("evaluate", Function::new(ctx.clone(), evaluate)?)?;
+    platform.set("library", Function::new(ctx.clone(), library)?)?;
+    platform.set("random", Function::new(ctx.clone(), rand::random::<f64>)?)?;
+    platform.set("compute", Function::new(ctx.clone(), |request: String| compute::answer(&request))?)?;
+    Ok(platform)
+}
+
+/// With the daemon gone, a script must not catch the error and go on.
+fn or_exit<T>(result: io::Result<T>) -> T {
+    result.unwrap_or_else(|_| std::process::exit(0))
+}
+
+fn evaluate<'js>(ctx: Ctx<'js>, code: String, name: String) -> Result<Value<'js>> {
+    let mut options = EvalOptions::default();
+    options.strict = false;
+    options.filename = Some(name);
+    ctx.eval_with_options(code, options)
+}
+
+fn library<'js>(ctx: Ctx<'js>, name: String) -> Result<Option<Function<'js>>> {
+    let Some(bytecode) = embedded::bytecode(&name) else { return Ok(None) };
+    // SAFETY: `build.rs` wrote these bytes, with this same version of QuickJS.
+    let (module, _) = unsafe { Module::load(ctx, bytecode) }?.eval()?;
+    module.get("default")
+}
