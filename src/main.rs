@@ -10,7 +10,7 @@ const HELP: &str = include_str!("help.txt");
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
     match arguments.join(" ").as_str() {
-        "script-worker" => bruno_headless::worker_main(),
+        worker if worker.starts_with("script-worker ") => bruno_headless::worker_main(),
         "" => exit(Config::from_env().and_then(bruno_headless::serve)),
         "healthcheck" => exit(bruno_headless::healthcheck()),
         "--help" | "-h" | "help" => print(HELP),
