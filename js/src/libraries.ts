@@ -17,11 +17,11 @@ export function surroundLibraries(given: Surroundings): void {
 export function library<T = unknown>(name: string): T {
   let module = loaded.get(name);
   if (!module) {
-    module = { exports: {} };
     const load = platform.library(name);
     if (!load) return undefined as T;
+    // Known before it runs, since a library may look at the global that it is to become.
+    loaded.set(name, (module = { exports: {} }));
     load(module, module.exports, (other: string) => surroundings.builtIn(other) ?? library(other), surroundings.process);
-    loaded.set(name, module);
   }
   return module.exports as T;
 }

@@ -21,39 +21,38 @@ type Books = Dlmalloc<Span>;
 
 /// A handle on the region. Not `Send`, so the one thread that runs JavaScript is alone with it.
 #[derive(Clone, Copy)]
-pub struct Heap(NonNull<Books>);
+pub struct Heap {
+    books: NonNull<Books>,
+    when_full: &'static dyn Fn(),
+}
 
 pub struct Snapshot(Box<[u8]>);
 
 impl Heap {
-    pub fn map(bytes: usize) -> io::Result<Self> {
+    /// `when_full` ends the process, so that the engine never has to recover from a failed allocation.
+    pub fn map(bytes: usize, when_full: &'static dyn Fn()) -> io::Result<Self> {
         let size = bytes.next_multiple_of(GRANULE) + GRANULE;
         // SAFETY: a new mapping, aligned to a page; its first granule is kept for the books.
         unsafe {
             let start = map(ptr::null_mut(), size, MapFlags::empty())?;
-            let span = Span { start: start.expose_provenance(), size, used: GRANULE.into(), ran_out: false.into() };
+            let span = Span { start: start.expose_provenance(), size, used: GRANULE.into() };
             // The books end where the blocks begin, so that a snapshot holds no gap.
             let books = start.add(GRANULE).cast::<Books>().sub(1);
             books.write(Dlmalloc::new_with_allocator(span));
-            Ok(Self(NonNull::new_unchecked(books)))
+            Ok(Self { books: NonNull::new_unchecked(books), when_full })
         }
-    }
-
-    /// Whether an allocation has failed since the snapshot.
-    pub fn ran_out(self) -> bool {
-        self.span(|span| span.ran_out.get())
     }
 
     pub fn snapshot(self) -> Snapshot {
         // SAFETY: the bytes are mapped, and the engine is not running.
-        Snapshot(unsafe { slice::from_raw_parts(self.0.as_ptr().cast(), self.used_bytes()) }.into())
+        Snapshot(unsafe { slice::from_raw_parts(self.books.as_ptr().cast(), self.used_bytes()) }.into())
     }
 
     /// # Safety
     /// `snapshot` is this heap's. The engine is not running, and all that points into the heap from
     /// outside did so when the snapshot was made.
     pub unsafe fn restore(self, Snapshot(copy): &Snapshot) {
-        let start = self.0.as_ptr().cast::<u8>();
+        let start = self.books.as_ptr().cast::<u8>();
         let grown = self.used_bytes() - copy.len();
         let kept = grown.min(KEPT_BYTES);
         // SAFETY: all three spans lie in the region, and the last begins on a granule.
@@ -68,22 +67,17 @@ impl Heap {
 
     /// From the books to the end of the last block.
     fn used_bytes(self) -> usize {
-        self.span(Span::end) - self.0.addr().get()
-    }
-
-    fn span<T>(self, read: impl FnOnce(&Span) -> T) -> T {
         // SAFETY: the books are borrowed mutably only inside a call of the allocator.
-        read(unsafe { self.0.as_ref() }.allocator())
+        unsafe { self.books.as_ref() }.allocator().end() - self.books.addr().get()
     }
 
     /// Gives `size` bytes after a header, in the block that `obtain` gets.
     fn block(&mut self, size: usize, obtain: impl FnOnce(&mut Books, usize) -> *mut u8) -> *mut u8 {
         // SAFETY: nothing else borrows the books, and a block is aligned and longer than its header.
         unsafe {
-            let books = self.0.as_mut();
-            let block = obtain(books, size.saturating_add(HEADER));
+            let block = obtain(self.books.as_mut(), size.saturating_add(HEADER));
             if block.is_null() {
-                books.allocator().ran_out.set(true);
+                (self.when_full)();
                 return block;
             }
             block.cast::<usize>().write(size);
@@ -103,7 +97,7 @@ unsafe impl rquickjs::allocator::Allocator for Heap {
     }
 
     unsafe fn dealloc(&mut self, data: *mut u8) {
-        unsafe { self.0.as_mut().free(data.sub(HEADER), Self::usable_size(data) + HEADER, HEADER) }
+        unsafe { self.books.as_mut().free(data.sub(HEADER), Self::usable_size(data) + HEADER, HEADER) }
     }
 
     unsafe fn realloc(&mut self, data: *mut u8, size: usize) -> *mut u8 {
@@ -125,7 +119,6 @@ struct Span {
     start: usize,
     size: usize,
     used: Cell<usize>,
-    ran_out: Cell<bool>,
 }
 
 impl Span {

@@ -8,7 +8,6 @@ mod natives;
 
 use std::os::unix::process::parent_id;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
@@ -45,11 +44,10 @@ pub fn worker_main() -> ExitCode {
 fn supervise() -> Fallible<()> {
     let daemon = parent_id();
     let megabytes: usize = std::env::args().nth(2).ok_or("only the daemon starts a worker")?.parse()?;
-    let channel = Arc::new(Channel::on_stdin()?);
-    let serving = thread::Builder::new().stack_size(THREAD_STACK_BYTES).spawn({
-        let channel = channel.clone();
-        move || serve(&channel, megabytes.saturating_mul(1 << 20))
-    })?;
+    let channel: &Channel = Box::leak(Box::new(Channel::on_stdin()?));
+    let serving = thread::Builder::new()
+        .stack_size(THREAD_STACK_BYTES)
+        .spawn(move || serve(channel, megabytes.saturating_mul(1 << 20)))?;
     while !serving.is_finished() {
         if parent_id() != daemon {
             return Ok(());
@@ -60,8 +58,12 @@ fn supervise() -> Fallible<()> {
     serving.join().map_err(|_| "the engine panicked")?
 }
 
-fn serve(channel: &Arc<Channel>, heap_bytes: usize) -> Fallible<()> {
-    let heap = Heap::map(heap_bytes)?;
+fn serve(channel: &'static Channel, heap_bytes: usize) -> Fallible<()> {
+    let when_full = Box::leak(Box::new(move || {
+        channel.send(Kind::OutOfMemory, "").ok();
+        std::process::exit(1)
+    }));
+    let heap = Heap::map(heap_bytes, when_full)?;
     let runtime = Runtime::new_with_alloc(heap)?;
     let context = Context::full(&runtime)?;
     let api = warm_up(&runtime, &context, channel)?;
@@ -73,16 +75,12 @@ fn serve(channel: &Arc<Channel>, heap_bytes: usize) -> Fallible<()> {
         // SAFETY: every handle that is alive here was alive at the snapshot, and no job is under way.
         unsafe { heap.restore(&snapshot) };
         let job = channel.receive()?;
-        let ran = context.with(|ctx| run(&ctx, &api.clone().restore(&ctx)?, job));
-        if heap.ran_out() {
-            channel.send(Kind::OutOfMemory, "")?;
-        }
-        ran?;
+        context.with(|ctx| run(&ctx, &api.clone().restore(&ctx)?, job))?;
     }
 }
 
 /// Loads the API and chai, and gives the API's exports.
-fn warm_up(runtime: &Runtime, context: &Context, channel: &Arc<Channel>) -> Fallible<Persistent<Object<'static>>> {
+fn warm_up(runtime: &Runtime, context: &Context, channel: &'static Channel) -> Fallible<Persistent<Object<'static>>> {
     runtime.set_max_stack_size(SCRIPT_STACK_BYTES);
     let api = context.with(|ctx| {
         let loaded = natives::load_api(&ctx, channel).map(|api| Persistent::save(&ctx, api));

@@ -1,7 +1,6 @@
 //! The few Rust functions that the API is given. They pass text, and keep no JavaScript value.
 
 use std::io;
-use std::sync::Arc;
 
 use rquickjs::context::EvalOptions;
 use rquickjs::{Ctx, Function, Module, Object, Result, Value};
@@ -11,7 +10,7 @@ use super::compute;
 use crate::script::embedded;
 use crate::script::protocol::Kind;
 
-pub fn load_api<'js>(ctx: &Ctx<'js>, channel: &Arc<Channel>) -> Result<Object<'js>> {
+pub fn load_api<'js>(ctx: &Ctx<'js>, channel: &'static Channel) -> Result<Object<'js>> {
     let module = Object::new(ctx.clone())?;
     let api = library(ctx.clone(), "api".into())?.ok_or(rquickjs::Error::Unknown)?;
     api.call::<_, ()>((module.clone(), platform(ctx, channel)?))?;
@@ -20,10 +19,9 @@ pub fn load_api<'js>(ctx: &Ctx<'js>, channel: &Arc<Channel>) -> Result<Object<'j
     module.get("exports")
 }
 
-fn platform<'js>(ctx: &Ctx<'js>, channel: &Arc<Channel>) -> Result<Object<'js>> {
-    let (teller, asker) = (channel.clone(), channel.clone());
-    let tell = move |message: String| or_exit(teller.send(Kind::Notice, &message));
-    let ask = move |message: String| or_exit(asker.send(Kind::Question, &message).and_then(|()| asker.receive()));
+fn platform<'js>(ctx: &Ctx<'js>, channel: &'static Channel) -> Result<Object<'js>> {
+    let tell = move |message: String| or_exit(channel.send(Kind::Notice, &message));
+    let ask = move |message: String| or_exit(channel.send(Kind::Question, &message).and_then(|()| channel.receive()));
 
     let platform = Object::new(ctx.clone())?;
     platform.set("safe", true)?;
