@@ -16,6 +16,7 @@ use super::call::{Progress, Step};
 use super::journal::{Entry, Journal};
 use super::registry::Registry;
 use super::{Call, Service, Tool, reply, tools};
+use crate::config::Toolset;
 use crate::error::{Code, Result};
 
 /// Cheap to clone: stateless HTTP wants one for every request.
@@ -29,9 +30,13 @@ pub struct Handler {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
-            .with_instructions(include_str!("instructions.md"))
+        let mut info = ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")));
+        // They teach the core tools, and would mislead a client that has none of them.
+        if self.service.config.toolsets.contains(&Toolset::Core) {
+            info = info.with_instructions(include_str!("instructions.md"));
+        }
+        info
     }
 
     async fn list_tools(

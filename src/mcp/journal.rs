@@ -77,11 +77,11 @@ impl Journal {
         tracing::info!(tool, outcome = code.unwrap_or("ok"), duration_ms, correlation_id, arguments, "tool call");
     }
 
-    /// In the OpenMetrics text format.
+    /// In Prometheus's text format.
     pub fn metrics(&self, runs_in_flight: usize) -> String {
         self.runs_in_flight.set(runs_in_flight as i64);
         let mut text = String::new();
-        prometheus_client::encoding::text::encode(&mut text, &self.registry).ok();
+        prometheus_client::encoding::prometheus_text::encode(&mut text, &self.registry).ok();
         text
     }
 }

@@ -29,6 +29,5 @@ pub use call::Service;
 pub use handler::Handler;
 
 use call::Call;
-#[allow(unused_imports)]
 use paging::Paging;
 use tool::{Effect, Tool};

@@ -62,7 +62,7 @@ async fn as_mcp_request(mut head: Parts, body: Bytes) -> Request {
 }
 
 async fn metrics(State(handler): State<Handler>) -> impl IntoResponse {
-    ([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], handler.metrics())
+    ([(CONTENT_TYPE, prometheus_client::encoding::prometheus_text::CONTENT_TYPE)], handler.metrics())
 }
 
 async fn health(State(handler): State<Handler>) -> impl IntoResponse {

@@ -7,6 +7,7 @@ use crate::config::Toolset::Core;
 use crate::error::Result;
 use crate::mcp::Effect::Read;
 use crate::mcp::{Call, Paging, Tool};
+use crate::workspace::Uid;
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -40,6 +41,6 @@ fn status(call: Call) -> Result<impl Serialize> {
 }
 
 fn list_workspaces(call: Call, paging: Paging) -> Result<impl Serialize> {
-    let path = call.config.workspace.to_string_lossy();
-    paging.list(&call, "workspaces", [json!({"uid": "default", "name": call.workspace.name(), "path": path})])
+    let (uid, path) = (Uid::of("workspace.yml"), call.config.workspace.to_string_lossy());
+    paging.list(&call, "workspaces", [json!({"uid": uid, "name": call.workspace.name(), "path": path})])
 }
