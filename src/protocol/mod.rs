@@ -26,6 +26,8 @@ pub struct Session<'a> {
     /// This collection's OAuth2 tokens in this context.
     pub tokens: &'a auth::Tokens,
     pub files: &'a Arc<dyn CollectionFiles>,
+    /// The operator's `AWS_SHARED_CREDENTIALS_FILE`, which alone may serve an AWS `profileName`.
+    pub aws_credentials_file: Option<&'a str>,
     pub stop_rule: StopRule,
     pub max_response_bytes: usize,
     /// When `BRUNO_REQUEST_TIMEOUT_MS` runs out. The exchange ends itself by then, keeping what came.

@@ -3,47 +3,33 @@
 //! - [`attach`] puts a fixed credential into the request, once, and redirects hand it on;
 //! - [`sign`] covers each request of a chain of redirects as it goes out;
 //! - [`answer`] replies to a server's challenge.
+//!
+//! Each notes what it puts into the request in the exchange's `credentials`, to be masked in results.
 
+mod aws;
 mod basic;
+mod crypto;
 mod digest;
+mod edgegrid;
+mod ntlm;
+mod oauth1;
+pub mod oauth2;
 mod query;
+mod wsse;
 
-use indexmap::IndexMap;
-use serde_json::Value;
 use url::Url;
 
 pub use self::basic::attach_url_login;
+pub use self::oauth2::Tokens;
 use super::Session;
 use super::http::Outgoing;
 use crate::error::{Code, Error, Result};
 use crate::model::{ApiKey, Exchange, Headers, Scheme};
 use crate::net::Reply;
 
-/// Kept OAuth2 tokens and pending authorizations. Bounded, and shared through `&self`.
-#[derive(Default)]
-pub struct Tokens;
-
-impl Tokens {
-    /// Every field of every kept token, under `$oauth2.ID.FIELD`.
-    pub fn variables(&self) -> IndexMap<String, Value> {
-        IndexMap::new()
-    }
-
-    pub fn forget(&self, credentials_id: &str) {}
-}
-
-/// The OAuth2 token to attach, fetched or refreshed if need be.
-pub async fn token(scheme: &Scheme, session: Session<'_>, exchange: &mut Exchange) -> Result<Option<String>> {
-    Ok(None)
-}
-
-/// The OAuth2 token to attach, if one is at hand.
-pub fn kept_token(scheme: &Scheme, session: Session<'_>, warnings: &mut Vec<String>) -> Option<String> {
-    None
-}
-
-/// Each of these functions adds what it puts into the request to `credentials`, to be masked in results.
-pub fn attach(scheme: &Scheme, token: Option<String>, request: &mut Outgoing, credentials: &mut Vec<String>) {
+/// `token` is the one that [`oauth2`] has for the scheme.
+pub fn attach(scheme: &Scheme, token: Option<String>, request: &mut Outgoing, exchange: &mut Exchange) {
+    let credentials = &mut exchange.credentials;
     match scheme {
         Scheme::Basic(login) => basic::attach(text(&login.username), text(&login.password), request, credentials),
         // The header is there already, so that scripts could see it.
@@ -54,21 +40,25 @@ pub fn attach(scheme: &Scheme, token: Option<String>, request: &mut Outgoing, cr
             }
             credentials.extend(key.value.clone());
         }
+        Scheme::OAuth2(fields) => {
+            token.iter().for_each(|token| oauth2::attach(fields, token, request));
+            credentials.extend(token);
+        }
         _ => {}
     }
     attach_url_login(request, credentials);
 }
 
-pub fn sign(
-    scheme: &Scheme,
-    request: &mut Outgoing,
-    session: Session<'_>,
-    credentials: &mut Vec<String>,
-) -> Result<()> {
-    match scheme {
-        Scheme::None | Scheme::Basic(_) | Scheme::Bearer(_) | Scheme::ApiKey(_) | Scheme::Digest(_) => Ok(()),
-        _ => Err(Error::new(Code::Auth, "this auth mode is not supported yet")),
-    }
+pub fn sign(scheme: &Scheme, request: &mut Outgoing, session: Session<'_>, exchange: &mut Exchange) -> Result<()> {
+    let credentials = match scheme {
+        Scheme::Wsse(login) => wsse::sign(login, request),
+        Scheme::AwsV4(fields) => aws::sign(fields, request, session.aws_credentials_file, exchange)?,
+        Scheme::OAuth1(fields) => oauth1::sign(fields, request, &**session.files)?,
+        Scheme::EdgeGrid(fields) => edgegrid::sign(fields, request)?,
+        _ => return Ok(()),
+    };
+    exchange.credentials.extend(credentials);
+    Ok(())
 }
 
 /// The reply to `request` with the answer to `challenge`, a 401; or that itself, if the scheme has no answer.
@@ -81,6 +71,7 @@ pub async fn answer(
 ) -> Result<Reply> {
     match scheme {
         Scheme::Digest(login) => digest::answer(login, challenge, request, session, exchange).await,
+        Scheme::Ntlm(fields) => ntlm::answer(fields, challenge, request, session, exchange).await,
         _ => Ok(challenge),
     }
 }
@@ -106,10 +97,10 @@ pub async fn apply_to_stream(
         return Ok(None);
     }
     let mut notes = Exchange::default();
-    let token = token(scheme, session, &mut notes).await?;
+    let token = oauth2::token(scheme, None, session, &mut notes).await?;
     let mut request = Outgoing { method: String::new(), url: url.clone(), headers: headers.clone(), body: None };
-    attach(scheme, token, &mut request, &mut notes.credentials);
-    sign(scheme, &mut request, session, &mut notes.credentials)?;
+    attach(scheme, token, &mut request, &mut notes);
+    sign(scheme, &mut request, session, &mut notes)?;
     (*url, *headers) = (request.url, request.headers);
     Ok(Some(notes.credentials))
 }
@@ -123,7 +114,31 @@ fn text(field: &Option<String>) -> &str {
     field.as_deref().unwrap_or_default()
 }
 
+/// A field that is blank counts as absent.
+fn given(field: &Option<String>) -> Option<&str> {
+    field.as_deref().filter(|text| !text.trim().is_empty())
+}
+
+/// `path` is where a definition has the field, below `auth`.
+fn required<'a>(field: &'a Option<String>, path: &str) -> Result<&'a str> {
+    given(field).ok_or_else(|| {
+        Error::new(Code::Auth, format!("`auth.{path}` is empty"))
+            .hint("set it on the request, or where it inherits its auth")
+    })
+}
+
+/// Text as it may stand between the quotes of a header's parameter.
+fn quoted(text: &str) -> String {
+    text.replace('\\', "\\\\").replace('"', "\\\"")
+}
+
 /// The values of a reply's `WWW-Authenticate` headers.
 fn challenges(reply: &Reply) -> impl Iterator<Item = &str> {
     reply.headers().get_all(http::header::WWW_AUTHENTICATE).iter().filter_map(|value| value.to_str().ok())
+}
+
+/// Builds a scheme's fields from their JSON.
+#[cfg(test)]
+fn fields<T: serde::de::DeserializeOwned>(json: serde_json::Value) -> T {
+    serde_json::from_value(json).unwrap()
 }

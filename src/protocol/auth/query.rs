@@ -1,5 +1,6 @@
-//! Edits a URL's query, and leaves the pairs that it does not touch as they were written.
+//! Queries and forms: edits that leave other pairs as they were written, and the form that is signed.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode, percent_encode};
 use url::{Url, form_urlencoded};
 
 /// Replaces every pair of that name.
@@ -13,6 +14,31 @@ pub fn remove(url: &mut Url, is_unwanted: impl Fn(&str) -> bool) {
         |pair: &&str| form_urlencoded::parse(pair.as_bytes()).next().is_none_or(|(name, _)| !is_unwanted(&name));
     let kept = url.query().map(|query| query.split('&').filter(is_kept).collect::<Vec<_>>().join("&"));
     url.set_query(kept.as_deref());
+}
+
+/// Percent-encodes all but RFC 3986's unreserved characters.
+pub fn encode(text: impl AsRef<[u8]>) -> String {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    percent_encode(text.as_ref(), RESERVED).to_string()
+}
+
+/// The decoded names and values of a query or a form, in which `+` stands for `plus`.
+pub fn pairs(query: &[u8], plus: u8) -> impl Iterator<Item = (Vec<u8>, Vec<u8>)> {
+    let decode = move |part: &[u8]| {
+        let part: Vec<_> = part.iter().map(|&byte| if byte == b'+' { plus } else { byte }).collect();
+        percent_decode(&part).collect()
+    };
+    query.split(|&byte| byte == b'&').filter(|pair| !pair.is_empty()).map(move |pair| {
+        let mut sides = pair.splitn(2, |&byte| byte == b'=').map(decode);
+        (sides.next().unwrap_or_default(), sides.next().unwrap_or_default())
+    })
+}
+
+/// Pairs encoded, sorted and joined: the form that both AWS and OAuth 1 sign.
+pub fn canonical(pairs: impl Iterator<Item = (Vec<u8>, Vec<u8>)>) -> String {
+    let mut encoded: Vec<_> = pairs.map(|(name, value)| (encode(name), encode(value))).collect();
+    encoded.sort();
+    encoded.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join("&")
 }
 
 #[cfg(test)]

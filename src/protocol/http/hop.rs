@@ -36,7 +36,7 @@ impl<'a> Hop<'a> {
             body: request.body.clone(),
         };
         carried.url.set_fragment(None);
-        auth::attach(&request.auth, token, &mut carried, &mut exchange.credentials);
+        auth::attach(&request.auth, token, &mut carried, exchange);
         Self { request, carried, scheme: Some(&request.auth) }
     }
 
@@ -61,13 +61,13 @@ impl<'a> Hop<'a> {
     pub fn finish(&self, session: Session<'_>, exchange: &mut Exchange) -> Result<Outgoing> {
         let mut outgoing = self.carried.clone();
         self.add_defaults(&mut outgoing);
+        set_length(&mut outgoing, exchange);
         if let Some(jar) = session.cookies {
             add_cookies(&mut outgoing, jar, exchange);
         }
         if let Some(scheme) = self.scheme {
-            auth::sign(scheme, &mut outgoing, session, &mut exchange.credentials)?;
+            auth::sign(scheme, &mut outgoing, session, exchange)?;
         }
-        set_length(&mut outgoing, exchange);
         exchange.sent.get_or_insert_with(|| outgoing.to_sent());
         Ok(outgoing)
     }

@@ -16,7 +16,8 @@ use self::body::Body;
 pub use self::hop::{Hop, transmit};
 pub use self::outgoing::{Outgoing, header_list, header_map, latin1_text};
 pub use self::redirect::{MOST_REDIRECTS, advance, release};
-use super::{Session, auth, sse};
+use super::auth::oauth2;
+use super::{Session, sse};
 use crate::error::{Code, Error, Result};
 use crate::model::{Exchange, Prepared, Redirect, Response, Timings, header, millis};
 use crate::net::{Reply, SetupTimes, with_setup_times};
@@ -31,7 +32,7 @@ pub async fn send(request: &Prepared, session: Session<'_>) -> Exchange {
 /// What `send` would put on the wire first, in `sent`, with no connection made and no token fetched.
 pub fn preview(request: &Prepared, session: Session<'_>) -> Exchange {
     let mut exchange = Exchange::default();
-    let token = auth::kept_token(&request.auth, session, &mut exchange.warnings);
+    let token = oauth2::kept_token(&request.auth, session, &mut exchange);
     let outgoing = Hop::first(request, token, &mut exchange).finish(session, &mut exchange);
     exchange.error = outgoing.and_then(|outgoing| outgoing.to_wire()).err();
     exchange
@@ -56,7 +57,7 @@ struct Arrival {
 }
 
 async fn perform(request: &Prepared, session: Session<'_>, exchange: &mut Exchange) -> Result<()> {
-    let token = auth::token(&request.auth, session, exchange).await?;
+    let token = oauth2::token(&request.auth, request.timeout, session, exchange).await?;
     let mut hop = Hop::first(request, token, exchange);
     let clock = Clock::start(request, session);
     let followed = timeout_at(clock.deadline, with_setup_times(redirect::follow(&mut hop, session, exchange))).await;
