@@ -13,14 +13,20 @@ mod api;
 mod daemon;
 mod files;
 mod grpc;
+mod proxy;
+mod raw;
 mod socket;
+mod tls;
 
 pub use api::{Api, Hit};
 pub use daemon::{Daemon, TOKEN, command, http_client};
 pub use files::{Workspace, bru, yml};
 pub use grpc::{GrpcServer, NOTES_PROTO};
+pub use proxy::ProxyServer;
+pub use raw::{read_head, serve_sockets};
 pub use serde_json::{Value, json};
 pub use socket::SocketServer;
+pub use tls::{Authority, Identity, TlsFront};
 
 /// Waits until `find` finds something in what a server has seen.
 async fn eventually<T, Found>(seen: &tokio::sync::watch::Sender<T>, find: impl Fn(&T) -> Option<Found>) -> Found {
