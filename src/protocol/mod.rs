@@ -9,6 +9,7 @@ mod sse;
 mod transcript;
 pub mod websocket;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use tokio::time::Instant;
@@ -26,8 +27,8 @@ pub struct Session<'a> {
     /// This collection's OAuth2 tokens in this context.
     pub tokens: &'a auth::Tokens,
     pub files: &'a Arc<dyn CollectionFiles>,
-    /// The operator's `AWS_SHARED_CREDENTIALS_FILE`, which alone may serve an AWS `profileName`.
-    pub aws_credentials_file: Option<&'a str>,
+    /// `Config::process_env`, where the operator may name a file of AWS profiles.
+    pub process_env: &'a HashMap<String, String>,
     pub stop_rule: StopRule,
     pub max_response_bytes: usize,
     /// When `BRUNO_REQUEST_TIMEOUT_MS` runs out. The exchange ends itself by then, keeping what came.

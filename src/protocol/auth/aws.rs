@@ -1,6 +1,6 @@
 //! AWS Signature Version 4.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
 use percent_encoding::percent_decode_str;
@@ -34,11 +34,11 @@ struct Keys {
 pub fn sign(
     fields: &AwsV4,
     request: &mut Outgoing,
-    profiles: Option<&str>,
+    process_env: &HashMap<String, String>,
     exchange: &mut Exchange,
 ) -> Result<Vec<String>> {
     let keys = match (given(&fields.profile_name), given(&fields.access_key_id), given(&fields.secret_access_key)) {
-        (Some(profile), ..) => read_profile(profile.trim(), profiles)?,
+        (Some(profile), ..) => read_profile(profile.trim(), process_env.get("AWS_SHARED_CREDENTIALS_FILE"))?,
         (None, Some(id), Some(secret)) => {
             Keys { id: id.into(), secret: secret.into(), session_token: given(&fields.session_token).map(Into::into) }
         }
@@ -119,7 +119,8 @@ fn scope_of(host: &str) -> Option<(&str, Option<&str>)> {
     })
 }
 
-fn read_profile(name: &str, file: Option<&str>) -> Result<Keys> {
+/// Only the operator's file is read: a collection must not get at keys that merely lie on this machine.
+fn read_profile(name: &str, file: Option<&String>) -> Result<Keys> {
     let refuse = |cause: &str| Error::new(Code::Auth, format!("cannot use the AWS profile `{name:.64}`: {cause}"));
     let file = file.filter(|path| !path.is_empty()).ok_or_else(|| {
         refuse("AWS_SHARED_CREDENTIALS_FILE is not set")

@@ -52,7 +52,7 @@ pub fn attach(scheme: &Scheme, token: Option<String>, request: &mut Outgoing, ex
 pub fn sign(scheme: &Scheme, request: &mut Outgoing, session: Session<'_>, exchange: &mut Exchange) -> Result<()> {
     let credentials = match scheme {
         Scheme::Wsse(login) => wsse::sign(login, request),
-        Scheme::AwsV4(fields) => aws::sign(fields, request, session.aws_credentials_file, exchange)?,
+        Scheme::AwsV4(fields) => aws::sign(fields, request, session.process_env, exchange)?,
         Scheme::OAuth1(fields) => oauth1::sign(fields, request, &**session.files)?,
         Scheme::EdgeGrid(fields) => edgegrid::sign(fields, request)?,
         _ => return Ok(()),
