@@ -4,33 +4,10 @@ use tokio::time::{Instant, timeout};
 use url::Url;
 
 use super::Session;
-use super::auth::apply_to_stream;
+pub use super::auth::apply_to_stream as authorize;
 use super::http::host_of;
 use crate::error::{Code, Error, Result};
-use crate::model::{Exchange, Headers, Prepared, Scheme};
-
-/// The URL and headers with the request's auth in them. A scheme that streams cannot use is a warning.
-pub async fn authorize(request: &Prepared, session: Session<'_>, exchange: &mut Exchange) -> Result<(Url, Headers)> {
-    let (mut url, mut headers) = (request.url.clone(), request.headers.clone());
-    match apply_to_stream(&request.auth, &mut url, &mut headers, session).await? {
-        Some(credentials) => exchange.credentials.extend(credentials),
-        None => exchange.warn(format!(
-            "the auth mode `{}` does not work with WebSocket or gRPC, so the request was sent without it",
-            mode_name(&request.auth)
-        )),
-    }
-    Ok((url, headers))
-}
-
-fn mode_name(unusable: &Scheme) -> &'static str {
-    match unusable {
-        Scheme::Digest(_) => "digest",
-        Scheme::Ntlm(_) => "ntlm",
-        Scheme::AwsV4(_) => "awsv4",
-        Scheme::OAuth1(_) => "oauth1",
-        _ => "akamai-edgegrid",
-    }
-}
+use crate::model::Prepared;
 
 /// Awaits `opening` for the request's own timeout, else for as long as the stream would be listened to.
 pub async fn in_time<T>(

@@ -24,7 +24,7 @@ pub use self::oauth2::Tokens;
 use super::Session;
 use super::http::Outgoing;
 use crate::error::{Code, Error, Result};
-use crate::model::{ApiKey, Exchange, Headers, Scheme};
+use crate::model::{ApiKey, Exchange, Headers, Prepared, Scheme};
 use crate::net::Reply;
 
 /// `token` is the one that [`oauth2`] has for the scheme.
@@ -80,29 +80,45 @@ pub async fn answer(
 pub fn own_header(scheme: &Scheme) -> Option<&str> {
     match scheme {
         Scheme::ApiKey(key) if !is_in_query(key) => key.key.as_deref(),
+        // A WebSocket's handshake is signed once, not at each hop.
+        Scheme::Wsse(_) => Some(wsse::HEADER),
         _ => None,
     }
 }
 
 /// Applies a scheme that needs no challenge and no body to a WebSocket handshake or a gRPC call.
-/// Returns the credentials that it added, or `None` for a scheme that streams cannot use.
+/// Any other is named in a warning.
 pub async fn apply_to_stream(
-    scheme: &Scheme,
-    url: &mut Url,
-    headers: &mut Headers,
+    request: &Prepared,
     session: Session<'_>,
-) -> Result<Option<Vec<String>>> {
-    use Scheme::{ApiKey, Basic, Bearer, OAuth2, Wsse};
-    if !matches!(scheme, Scheme::None | Basic(_) | Bearer(_) | ApiKey(_) | OAuth2(_) | Wsse(_)) {
-        return Ok(None);
+    exchange: &mut Exchange,
+) -> Result<(Url, Headers)> {
+    let scheme = match unfit_for_streams(&request.auth) {
+        Some(mode) => {
+            exchange.warn(format!(
+                "the auth mode `{mode}` does not work with WebSocket or gRPC, so the request was sent without it"
+            ));
+            &Scheme::None
+        }
+        None => &request.auth,
+    };
+    let token = oauth2::token(scheme, request.timeout, session, exchange).await?;
+    let (url, headers) = (request.url.clone(), request.headers.clone());
+    let mut outgoing = Outgoing { method: String::new(), url, headers, body: None };
+    attach(scheme, token, &mut outgoing, exchange);
+    sign(scheme, &mut outgoing, session, exchange)?;
+    Ok((outgoing.url, outgoing.headers))
+}
+
+fn unfit_for_streams(scheme: &Scheme) -> Option<&'static str> {
+    match scheme {
+        Scheme::Digest(_) => Some("digest"),
+        Scheme::Ntlm(_) => Some("ntlm"),
+        Scheme::AwsV4(_) => Some("awsv4"),
+        Scheme::OAuth1(_) => Some("oauth1"),
+        Scheme::EdgeGrid(_) => Some("akamai-edgegrid"),
+        _ => None,
     }
-    let mut notes = Exchange::default();
-    let token = oauth2::token(scheme, None, session, &mut notes).await?;
-    let mut request = Outgoing { method: String::new(), url: url.clone(), headers: headers.clone(), body: None };
-    attach(scheme, token, &mut request, &mut notes);
-    sign(scheme, &mut request, session, &mut notes)?;
-    (*url, *headers) = (request.url, request.headers);
-    Ok(Some(notes.credentials))
 }
 
 fn is_in_query(key: &ApiKey) -> bool {

@@ -8,12 +8,14 @@ use super::{quoted, text};
 use crate::model::Login;
 use crate::protocol::http::Outgoing;
 
+pub const HEADER: &str = "X-WSSE";
+
 pub fn sign(login: &Login, request: &mut Outgoing) -> Vec<String> {
     let (nonce, created) = (random_hex::<16>(), format!("{:.3}", Timestamp::now()));
     let digest = password_digest(&nonce, &created, text(&login.password));
     let username = quoted(text(&login.username));
     request.set_header(
-        "X-WSSE",
+        HEADER,
         format!(
             r#"UsernameToken Username="{username}", PasswordDigest="{digest}", Nonce="{nonce}", Created="{created}""#
         ),
