@@ -153,6 +153,22 @@ impl Auth {
 }
 
 impl Scheme {
+    /// The fields that results must not show, whether or not they go on the wire as they are.
+    pub fn secrets(&self) -> Vec<String> {
+        let fields = match self {
+            Self::None => Vec::new(),
+            Self::Basic(login) | Self::Digest(login) | Self::Wsse(login) => vec![&login.password],
+            Self::Bearer(bearer) => vec![&bearer.token],
+            Self::ApiKey(key) => vec![&key.value],
+            Self::Ntlm(login) => vec![&login.password],
+            Self::AwsV4(keys) => vec![&keys.secret_access_key, &keys.session_token],
+            Self::OAuth1(keys) => vec![&keys.consumer_secret, &keys.access_token_secret, &keys.private_key],
+            Self::OAuth2(client) => vec![&client.client_secret, &client.password],
+            Self::EdgeGrid(keys) => vec![&keys.client_secret],
+        };
+        fields.into_iter().flatten().cloned().collect()
+    }
+
     /// Passes every field that takes variables to `fill`.
     pub fn fill_texts<E>(&mut self, mut fill: impl FnMut(&mut String) -> Result<(), E>) -> Result<(), E> {
         if let Self::OAuth2(oauth2) = self

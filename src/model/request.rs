@@ -86,6 +86,16 @@ pub enum ScriptSlot {
 }
 
 impl RequestSpec {
+    /// Whether it has an enabled assertion, or calls `test` in a script of its own.
+    pub fn has_tests(&self) -> bool {
+        let Scripts { req, res, before_call_start, before_message_send, after_message_receive, after_call_end } =
+            &self.script;
+        let scripts =
+            [&self.tests, res, req, before_call_start, before_message_send, after_message_receive, after_call_end];
+        self.assertions.iter().any(|assertion| assertion.enabled)
+            || scripts.into_iter().any(|script| calls_test(script))
+    }
+
     pub fn script_in(&self, slot: ScriptSlot) -> &str {
         match slot {
             ScriptSlot::PreRequest => &self.script.req,
@@ -183,4 +193,46 @@ pub struct ExampleBody {
     #[serde(rename = "type")]
     pub kind: String,
     pub content: String,
+}
+
+/// Outside comments and strings, and not as a method, such as a regular expression's.
+fn calls_test(script: &str) -> bool {
+    let is_word = |each: char| each.is_alphanumeric() || each == '_' || each == '$';
+    let mut rest = script;
+    while let Some(first) = rest.chars().next() {
+        let through = |start: usize, end: &str| rest[start..].find(end).map_or(rest.len(), |at| start + at + end.len());
+        let length = match first {
+            '/' if rest.starts_with("//") => through(2, "\n"),
+            '/' if rest.starts_with("/*") => through(2, "*/"),
+            '`' => through(1, "`"),
+            '"' | '\'' => rest[1..].find([first, '\n']).map_or(rest.len(), |at| at + 2),
+            _ if first == '.' || is_word(first) => {
+                let after_first = &rest[first.len_utf8()..];
+                rest.len() - after_first.trim_start_matches(is_word).len()
+            }
+            _ => first.len_utf8(),
+        };
+        let (token, after) = rest.split_at(length);
+        if token == "test" && after.trim_start().starts_with('(') {
+            return true;
+        }
+        rest = after;
+    }
+    false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::calls_test;
+
+    #[test]
+    fn only_a_real_call_counts_as_a_test() {
+        for script in ["test('a', f)", "const u = 'http://é'; await test ('a', f)", "/* a */ // it's\ntest('a', f)"] {
+            assert!(calls_test(script), "{script}");
+        }
+        for script in ["// test('a')", "/* test('a') */", "/a/.test('a')", "latest('a')", "log(\"test('a')\")", "test"]
+        {
+            assert!(!calls_test(script), "{script}");
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 mod address;
 mod find;
+mod runs;
 mod status;
 
 use super::Tool;
@@ -10,6 +11,7 @@ use super::Tool;
 pub fn all() -> Vec<Tool> {
     let mut all = Vec::new();
     all.extend(find::tools());
+    all.extend(runs::tools());
     all.extend(status::tools());
     all
 }

@@ -69,6 +69,11 @@ impl CookieJar {
         self.0.lock().retain(|stored| !(stored.matches(url) && name.is_none_or(|name| name == stored.name())));
     }
 
+    /// A jar that begins with these cookies, and then goes its own way.
+    pub fn copy(&self) -> Self {
+        Self(Mutex::new(self.0.lock().clone()))
+    }
+
     pub fn clear(&self) {
         self.0.lock().clear();
     }

@@ -1,0 +1,260 @@
+//! The arguments of the run tools, and what they ask of the runner.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::error::{Code, Error, Result};
+use crate::mcp::tools::address::RequestAddress;
+use crate::model::StopRule;
+use crate::run::{
+    DEFAULT_MAX_BODY_BYTES, Detail, Filter, Grouping, Iterations, Pace, RunOptions, SuiteOptions, Surroundings, Target,
+};
+use crate::workspace::EnvironmentChoice;
+
+type Object = Map<String, Value>;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct ScopeArguments {
+    environment_name: Option<String>,
+    environment_uid: Option<String>,
+    /// For this call; they beat the files' variables
+    runtime_variables: Option<Object>,
+    /// Answers to {{?Label}}, by label
+    prompt_variables: Option<Object>,
+    /// Named memory of cookies, tokens and variables
+    context: Option<String>,
+    /// Empty the context first
+    #[serde(default)]
+    fresh: bool,
+}
+
+impl ScopeArguments {
+    pub fn for_request(mut self) -> Result<Surroundings> {
+        self.context.get_or_insert_with(|| "default".to_owned());
+        self.for_collection(None)
+    }
+
+    pub(super) fn for_collection(self, cookie_jar: Option<bool>) -> Result<Surroundings> {
+        let environment = match (self.environment_name, self.environment_uid) {
+            (Some(_), Some(_)) => return Err(only_one_of("`environment_name` and `environment_uid`")),
+            (name, uid) => name.map(EnvironmentChoice::Name).or(uid.map(EnvironmentChoice::Uid)),
+        };
+        if self.context.as_ref().is_some_and(|name| name.len() > 256) {
+            return Err(Error::new(Code::InvalidArgument, "`context` is a name of at most 256 bytes"));
+        }
+        Ok(Surroundings {
+            environment,
+            runtime_variables: self.runtime_variables.into_iter().flatten().collect(),
+            prompt_answers: self.prompt_variables.into_iter().flatten().collect(),
+            context: self.context,
+            fresh: self.fresh,
+            without_cookies: cookie_jar == Some(false),
+            ..Surroundings::default()
+        })
+    }
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+pub struct Changes {
+    /// Merged over the definition for this call; the file stays as it is
+    changes: Option<Object>,
+}
+
+impl Changes {
+    pub fn of(self, address: RequestAddress) -> Result<Target> {
+        Ok(Target { request: address.choice()?, changes: self.changes })
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct RunArguments {
+    run_id: Option<String>,
+    /// Your label, repeated in the result and the log
+    correlation_id: Option<String>,
+    /// `start` returns at once; poll with bruno_get_request_run
+    wait_mode: Option<WaitMode>,
+    /// Default 10240
+    max_body_bytes: Option<usize>,
+    /// Save what bru.setEnvVar and its kin set
+    #[serde(default)]
+    persist_variables: bool,
+    /// Run a request again while it does not pass
+    #[serde(default)]
+    #[schemars(range(max = 1000))]
+    retries: u32,
+    #[serde(default)]
+    retry_delay_ms: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum WaitMode {
+    Complete,
+    Start,
+}
+
+impl RunArguments {
+    pub fn options(&self) -> RunOptions {
+        RunOptions {
+            run_id: self.run_id.clone(),
+            correlation_id: self.correlation_id.clone(),
+            max_body_bytes: self.max_body_bytes.unwrap_or(DEFAULT_MAX_BODY_BYTES),
+            persist_variables: self.persist_variables,
+            retries: self.retries,
+            retry_delay: duration(self.retry_delay_ms),
+            stop_rule: StopRule::default(),
+        }
+    }
+
+    pub fn returns_at_once(&self) -> bool {
+        self.wait_mode == Some(WaitMode::Start)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct StreamLimits {
+    /// For WebSocket, gRPC and SSE. Default 2000
+    #[schemars(range(min = 1))]
+    idle_timeout_ms: Option<u32>,
+    /// Default 100
+    #[schemars(range(min = 1))]
+    max_messages: Option<usize>,
+    /// Default 30000
+    #[schemars(range(min = 1))]
+    duration_ms: Option<u32>,
+}
+
+impl StreamLimits {
+    pub fn stop_rule(&self) -> StopRule {
+        let usual = StopRule::default();
+        StopRule {
+            idle_timeout: self.idle_timeout_ms.map_or(usual.idle_timeout, duration),
+            max_messages: self.max_messages.unwrap_or(usual.max_messages),
+            duration: self.duration_ms.map_or(usual.duration, duration),
+        }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct SuiteArguments {
+    collection_path: String,
+    /// Folders and requests; default all
+    #[serde(default)]
+    paths: Vec<String>,
+    #[serde(default)]
+    tags: Vec<String>,
+    #[serde(default)]
+    exclude_tags: Vec<String>,
+    /// Only requests with a test or an assertion
+    #[serde(default)]
+    tests_only: bool,
+    /// Stop at the first failure
+    #[serde(default)]
+    bail: bool,
+    #[serde(default)]
+    delay_ms: u32,
+    /// Top-level folders and iterations side by side, each with its own variables and cookies
+    #[serde(default)]
+    parallel: bool,
+    /// Default true
+    pub cookie_jar: Option<bool>,
+    #[schemars(range(min = 1))]
+    iterations: Option<usize>,
+    /// One iteration for each row of variables
+    #[schemars(with = "Option<Vec<Object>>")]
+    data: Option<Vec<crate::variables::Variables>>,
+    /// The same from a CSV or JSON file in the collection
+    data_file: Option<String>,
+    detail: Option<DetailChoice>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum DetailChoice {
+    Failures,
+    Summary,
+    Full,
+}
+
+impl From<DetailChoice> for Detail {
+    fn from(choice: DetailChoice) -> Self {
+        match choice {
+            DetailChoice::Failures => Self::Failures,
+            DetailChoice::Summary => Self::Summary,
+            DetailChoice::Full => Self::Full,
+        }
+    }
+}
+
+impl SuiteArguments {
+    pub fn options(self) -> Result<SuiteOptions> {
+        let iterations = match (self.data, self.data_file, self.iterations) {
+            (None, None, count) => Iterations::Count(count.unwrap_or(1)),
+            (Some(rows), ..) if rows.is_empty() => return Err(Error::new(Code::InvalidArgument, "`data` has no rows")),
+            (Some(rows), None, None) => Iterations::Rows(rows),
+            (None, Some(path), None) => Iterations::File(path),
+            _ => return Err(only_one_of("`iterations`, `data` and `data_file`")),
+        };
+        Ok(SuiteOptions {
+            collection_path: self.collection_path,
+            paths: self.paths,
+            filter: Filter { tags: self.tags, exclude_tags: self.exclude_tags, tests_only: self.tests_only },
+            iterations,
+            pace: Pace {
+                bail: self.bail,
+                delay: duration(self.delay_ms),
+                parallel: self.parallel.then_some(Grouping::TopFolder),
+            },
+            detail: self.detail.map_or(Detail::Failures, Detail::from),
+        })
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct RunId {
+    pub run_id: String,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+pub struct Selection {
+    /// One result of a collection run
+    pub index: Option<usize>,
+    /// JSONPath into the response body, such as $.items[0].id
+    pub query: Option<String>,
+    /// A list of one request that its reply cut
+    pub part: Option<Part>,
+    /// In results, matches or the part; else in bytes of the body
+    pub offset: Option<usize>,
+    #[schemars(range(min = 1))]
+    pub limit: Option<usize>,
+    /// Instead of the run's own
+    detail: Option<DetailChoice>,
+}
+
+impl Selection {
+    pub fn detail(&self) -> Option<Detail> {
+        self.detail.map(Detail::from)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Part {
+    Tests,
+    Assertions,
+    Logs,
+    Messages,
+    Variables,
+    Warnings,
+}
+
+fn duration(millis: u32) -> Duration {
+    Duration::from_millis(millis.into())
+}
+
+fn only_one_of(names: &str) -> Error {
+    Error::new(Code::InvalidArgument, format!("give only one of {names}"))
+}

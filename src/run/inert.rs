@@ -1,0 +1,101 @@
+//! Finds the parts of a saved request that look as if they were sent, and are not.
+
+use std::collections::HashSet;
+
+use percent_encoding::percent_decode_str;
+
+use crate::model::{BodyMode, Field, Note, ParamKind, Request, RequestKind};
+use crate::workspace::Saved;
+
+/// Something written that has no effect.
+pub struct Inert {
+    pub kind: InertKind,
+    pub line: Option<u32>,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InertKind {
+    UnknownKey,
+    UnsentBody,
+    UnsentParam,
+    RepeatedHeader,
+}
+
+impl Inert {
+    pub fn warning(&self, file: &str) -> String {
+        located(file, self.line, &self.message)
+    }
+}
+
+impl From<&Note> for Inert {
+    fn from(note: &Note) -> Self {
+        Self { kind: InertKind::UnknownKey, line: Some(note.line), message: note.message.clone() }
+    }
+}
+
+/// A message, after the place that it is about.
+pub(super) fn located(file: &str, line: Option<u32>, message: &str) -> String {
+    match line {
+        Some(line) => format!("{file}:{line}: {message}"),
+        None => format!("{file}: {message}"),
+    }
+}
+
+pub fn inert_parts(saved: &Saved<Request>) -> Vec<Inert> {
+    let found =
+        unsent_body(&saved.value).into_iter().chain(unsent_params(&saved.value)).chain(repeated_headers(&saved.value));
+    let found = found.map(|(kind, field, message)| Inert { kind, line: saved.lines.of(field), message });
+    saved.notes.iter().map(Inert::from).chain(found).collect()
+}
+
+type Found = (InertKind, Field, String);
+
+fn unsent_body(request: &Request) -> Option<Found> {
+    let body = &request.request.body;
+    let mode = match &body.mode {
+        BodyMode::None => "none",
+        BodyMode::Unknown(mode) => mode,
+        _ => return None,
+    };
+    let texts = [&body.json, &body.text, &body.xml, &body.sparql].into_iter().flatten();
+    let has_text =
+        texts.chain(body.graphql.as_ref().map(|body| &body.query)).any(|text| !matches!(text.trim(), "" | "{}"));
+    let has_fields = body.form_url_encoded.iter().any(|field| field.enabled)
+        || body.multipart_form.iter().any(|part| part.enabled)
+        || body.file.iter().any(|file| file.selected);
+    let message = format!("a body is written, but is not sent under the body mode `{mode}`");
+    (has_text || has_fields).then_some((InertKind::UnsentBody, Field::Body, message))
+}
+
+fn unsent_params(request: &Request) -> Vec<Found> {
+    let decoded = |name: &str| percent_decode_str(name.trim()).decode_utf8_lossy().into_owned();
+    let query = request.request.url.split_once('?').map_or("", |(_, query)| query);
+    let sent: HashSet<_> = query.split('&').filter_map(|pair| pair.split('=').next()).map(decoded).collect();
+    let params = request.request.params.iter().enumerate();
+    params
+        .filter(|(_, param)| param.enabled && param.kind != Some(ParamKind::Path) && !param.name.is_empty())
+        .filter(|(_, param)| !sent.contains(&decoded(&param.name)))
+        .map(|(index, param)| {
+            let message =
+                format!("the query param `{}` is not in the URL, and only the URL's query is sent", param.name);
+            (InertKind::UnsentParam, Field::Param(index), message)
+        })
+        .collect()
+}
+
+fn repeated_headers(request: &Request) -> Vec<Found> {
+    let adds_up = |name: &str| request.kind == RequestKind::WebSocket && name == "sec-websocket-protocol";
+    let mut seen = HashSet::new();
+    let headers = request.request.headers.iter().enumerate();
+    headers
+        .filter(|(_, header)| {
+            let name = header.name.to_ascii_lowercase();
+            header.enabled && !name.is_empty() && !adds_up(&name) && !seen.insert(name)
+        })
+        .map(|(index, header)| {
+            let message = format!("the header `{}` is repeated, and only its last value is sent", header.name);
+            (InertKind::RepeatedHeader, Field::Header(index), message)
+        })
+        .collect()
+}

@@ -1,0 +1,62 @@
+//! From a saved request to one that can be sent: draft it, fill its variables, finish it.
+
+mod body;
+mod comments;
+mod draft;
+mod fill;
+mod multipart;
+mod url;
+
+use std::time::Duration;
+
+use indexmap::IndexMap;
+
+pub use draft::{Unsent, draft, draft_as_sent};
+pub use fill::{explain, fill, placeholder_names};
+pub use url::{COMPONENT, UNRESERVED, parse_url};
+
+use super::inherit::Lineage;
+use crate::error::Result;
+use crate::model::{Entry, Field, Format, Headers, Prepared, RequestKind, Timeout};
+
+const DEFAULT_MAX_REDIRECTS: u64 = 5;
+
+/// Finishes a request whose variables are filled. Files to be sent are read here.
+pub fn finish(filled: &Unsent, lineage: Lineage<'_>, warnings: &mut Vec<String>) -> Result<Prepared> {
+    let (draft, saved) = (&filled.draft, &lineage.item.request);
+    let (kind, settings) = (saved.value.kind, &saved.value.settings);
+    let at = |field| move |error: crate::error::Error| error.in_file(&saved.file).at_line(saved.lines.of(field));
+
+    let url = url::finish(draft, kind, settings.encode_url == Some(true), warnings).map_err(at(Field::Url))?;
+    let mut headers = wire_headers(&draft.headers);
+    let body = body::encode(filled, &mut headers, lineage.collection, warnings).map_err(at(Field::Body))?;
+    let timeout = match settings.timeout {
+        Some(Timeout::Millis(millis @ 1..)) => Some(millis),
+        _ => draft.timeout_ms.filter(|millis| *millis > 0),
+    };
+    let max_redirects = settings.max_redirects.or(draft.max_redirects).unwrap_or(DEFAULT_MAX_REDIRECTS);
+    // A `.yml` settings block reads as true even where it does not say so.
+    let is_written = lineage.collection.format == Format::Bru || saved.lines.of(Field::ForwardAuthorization).is_some();
+    Ok(Prepared {
+        method: if kind == RequestKind::Grpc { draft.method.clone() } else { draft.method.to_ascii_uppercase() },
+        url,
+        headers,
+        omitted_headers: draft.omitted_headers.clone(),
+        body,
+        messages: filled.messages.clone(),
+        auth: filled.auth.clone(),
+        timeout: timeout.map(Duration::from_millis),
+        max_redirects: (settings.follow_redirects != Some(false)).then_some(max_redirects),
+        forward_authorization: is_written && settings.forward_authorization_header == Some(true),
+    })
+}
+
+/// The enabled headers. Of names that differ only in case, the last one's value is sent.
+pub fn wire_headers(headers: &[Entry]) -> Headers {
+    let mut by_name = IndexMap::new();
+    for header in headers.iter().filter(|header| header.enabled && !header.name.trim().is_empty()) {
+        let name = header.name.trim();
+        by_name.insert(name.to_ascii_lowercase(), (name.to_owned(), header.value.clone()));
+    }
+    by_name.into_values().collect()
+}

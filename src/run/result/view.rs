@@ -1,0 +1,180 @@
+//! A request's result as callers see it: masked, and with its bodies cut.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+use serde_json::{Map, Value};
+use serde_with::skip_serializing_none;
+
+use super::{BodyView, BodyWindow, RequestRun, Status};
+use crate::error::Error;
+use crate::model::{
+    AssertionResult, Headers, LogLine, Message, Redirect, RequestKind, Response, Sent, Termination, TestResult, Timings,
+};
+use crate::run::mask::Masker;
+use crate::variables::Layer;
+
+#[skip_serializing_none]
+#[derive(Debug, Serialize)]
+pub struct RequestView {
+    pub status: Status,
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: RequestKind,
+    pub collection_path: String,
+    pub item_pathname: String,
+    pub iteration: Option<usize>,
+    pub attempts: Option<u32>,
+    pub duration_ms: f64,
+    pub error: Option<Error>,
+    #[serde(rename = "terminationReason")]
+    pub termination: Option<Termination>,
+    pub tests: Vec<TestResult>,
+    pub assertions: Vec<AssertionResult>,
+    pub warnings: Vec<String>,
+    pub unresolved_variables: Vec<String>,
+    pub request: Option<SentView>,
+    pub response: Option<ResponseView>,
+    pub logs: Vec<LogLine>,
+    /// What the request set, by layer.
+    pub variables: IndexMap<Layer, Value>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct SentView {
+    pub method: String,
+    pub url: String,
+    pub headers: Map<String, Value>,
+    #[serde(flatten)]
+    pub body: BodyView,
+}
+
+#[skip_serializing_none]
+#[derive(Debug, Serialize)]
+pub struct ResponseView {
+    pub status: u16,
+    pub status_text: String,
+    pub status_message: Option<String>,
+    pub headers: Map<String, Value>,
+    #[serde(flatten)]
+    pub body: BodyView,
+    /// Of the whole body, decompressed.
+    pub size: usize,
+    pub duration_ms: f64,
+    pub timings: Option<Timings>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub redirects: Vec<Redirect>,
+    pub messages: Option<Vec<Message>>,
+    pub trailers: Option<Map<String, Value>>,
+    pub close_code: Option<u16>,
+    pub close_reason: Option<String>,
+}
+
+impl RequestView {
+    pub(in crate::run) fn of(result: &RequestRun, window: BodyWindow, masker: &Masker) -> Self {
+        let text = |text: &Option<String>| text.as_deref().map(|text| masker.owned(text));
+        let value = |value: &Option<Value>| value.clone().map(|value| masker.value(value));
+        let tests = result.tests.iter().map(|test| TestResult {
+            description: masker.owned(&test.description),
+            error: text(&test.error),
+            expected: value(&test.expected),
+            actual: value(&test.actual),
+            file: test.file.clone(),
+            ..*test
+        });
+        let assertions = result.assertions.iter().map(|assertion| AssertionResult {
+            value: masker.owned(&assertion.value),
+            error: text(&assertion.error),
+            ..assertion.clone()
+        });
+        let logs =
+            result.logs.iter().map(|line| LogLine { level: line.level.clone(), message: masker.owned(&line.message) });
+        let always = [Layer::Runtime, Layer::Environment].map(|layer| (layer, Map::new().into()));
+        let set = result.variables.iter().map(|(layer, set)| (*layer, masker.value(set.clone().into_iter().collect())));
+        let response = result.response.as_ref();
+        Self {
+            status: result.status,
+            name: result.name.clone(),
+            kind: result.kind,
+            collection_path: result.collection_path.clone(),
+            item_pathname: result.item_pathname.clone(),
+            iteration: result.iteration,
+            attempts: result.attempts,
+            duration_ms: result.duration_ms,
+            error: result.error.as_ref().map(|error| masker.error(error)),
+            termination: termination(result),
+            tests: tests.collect(),
+            assertions: assertions.collect(),
+            warnings: masker.all(&result.warnings),
+            unresolved_variables: masker.all(&result.unresolved_variables),
+            request: result.request.as_ref().map(|sent| SentView::of(sent, window.length, masker)),
+            response: response.map(|response| ResponseView::of(response, result.full_size, window, masker)),
+            logs: logs.collect(),
+            variables: always.into_iter().chain(set).collect(),
+        }
+    }
+}
+
+/// A stream that never opened has ended in an error too.
+fn termination(result: &RequestRun) -> Option<Termination> {
+    let stream = result.response.as_ref().and_then(|response| response.stream.as_ref());
+    let is_stream = matches!(result.kind, RequestKind::WebSocket | RequestKind::Grpc);
+    stream.map(|stream| stream.termination).or((is_stream && result.error.is_some()).then_some(Termination::Error))
+}
+
+impl SentView {
+    pub(in crate::run) fn of(sent: &Sent, max_body_bytes: usize, masker: &Masker) -> Self {
+        Self {
+            method: sent.method.clone(),
+            url: masker.owned(&sent.url),
+            headers: header_map(&sent.headers, masker),
+            body: BodyView::of_request(sent.body.as_deref().unwrap_or_default(), max_body_bytes, masker),
+        }
+    }
+}
+
+impl ResponseView {
+    fn of(response: &Response, full_size: Option<usize>, window: BodyWindow, masker: &Masker) -> Self {
+        let stream = response.stream.as_ref();
+        let text = |text: &Option<String>| text.as_deref().map(|text| masker.owned(text));
+        let hops = response.redirects.iter();
+        let message = |message: &Message| Message {
+            data: masker.value(message.data.clone()),
+            event: text(&message.event),
+            id: text(&message.id),
+            ..*message
+        };
+        let mut body = BodyView::of_response(response, window, masker);
+        body.truncated |= full_size.is_some_and(|size| size > response.body.len());
+        Self {
+            status: response.status,
+            status_text: masker.owned(&response.status_text),
+            status_message: stream.and_then(|stream| text(&stream.status_message)),
+            headers: header_map(&response.headers, masker),
+            body,
+            size: full_size.unwrap_or(response.body.len()),
+            duration_ms: response.duration_ms,
+            timings: response.timings,
+            redirects: hops
+                .map(|hop| Redirect { url: masker.owned(&hop.url), location: masker.owned(&hop.location), ..*hop })
+                .collect(),
+            messages: stream.map(|stream| stream.messages.iter().map(message).collect()),
+            trailers: stream.and_then(|stream| stream.trailers.as_ref()).map(|trailers| header_map(trailers, masker)),
+            close_code: stream.and_then(|stream| stream.close_code),
+            close_reason: stream.and_then(|stream| text(&stream.close_reason)),
+        }
+    }
+}
+
+/// By names in lower case. A repeated header is a list.
+fn header_map(headers: &Headers, masker: &Masker) -> Map<String, Value> {
+    let mut map = Map::new();
+    for (name, value) in headers {
+        let value = Value::from(masker.owned(value));
+        match map.entry(masker.text(name).to_ascii_lowercase()).or_insert(Value::Null) {
+            vacant @ Value::Null => *vacant = value,
+            Value::Array(values) => values.push(value),
+            first => *first = vec![first.take(), value].into(),
+        }
+    }
+    map
+}

@@ -1,0 +1,85 @@
+//! Reads the right side of an assertion.
+
+use serde_json::Value;
+
+use crate::error::Result;
+use crate::model::{Operator, json};
+use crate::variables::Filler;
+
+/// The pieces of an operand, with their variables filled: none, one, or those of a list.
+pub struct Operands {
+    operator: Operator,
+    pieces: Vec<Piece>,
+}
+
+struct Piece {
+    text: String,
+    /// A variable brought in what would run as code. It may be a server's, so it stays text.
+    is_inert: bool,
+}
+
+impl Operands {
+    /// A list is split before it is filled, so a comma in a variable splits nothing.
+    pub fn fill(operator: Operator, written: &str, filler: &mut Filler<'_>) -> Result<Self> {
+        use Operator::*;
+        let written = written.trim();
+        let pieces = match operator {
+            In | NotIn => strip_pair(written, '[', ']').unwrap_or(written).split(',').collect(),
+            Between => written.split(',').collect(),
+            Eq | Neq | Gt | Gte | Lt | Lte | Contains | NotContains | Length | Matches | NotMatches | StartsWith
+            | EndsWith => vec![written],
+            _ => Vec::new(),
+        };
+        let pieces = pieces.into_iter().map(|written| {
+            let mut text = written.to_owned();
+            filler.fill(&mut text)?;
+            Ok(Piece { is_inert: holds_code(&text) && !holds_code(written), text })
+        });
+        Ok(Self { operator, pieces: pieces.collect::<Result<_>>()? })
+    }
+
+    /// The values, `None` being `undefined`; or nothing, if one of them takes JavaScript to read.
+    pub fn literals(&self) -> Option<Vec<Option<Value>>> {
+        self.pieces.iter().map(Piece::literal).collect()
+    }
+
+    /// The operand as JavaScript is to read it.
+    pub fn source(&self) -> String {
+        let is_list = matches!(self.operator, Operator::In | Operator::NotIn | Operator::Between);
+        let is_pattern = matches!(self.operator, Operator::Matches | Operator::NotMatches);
+        let pieces = self.pieces.iter().map(|Piece { text, is_inert }| {
+            let text = match *is_inert && !is_pattern {
+                true => text.replace('\\', "\\\\").replace('`', "\\x60").replace('$', "\\x24"),
+                false => text.clone(),
+            };
+            if is_list { text.replace(',', "\\x2c") } else { text }
+        });
+        let source = pieces.collect::<Vec<_>>().join(",");
+        if matches!(self.operator, Operator::In | Operator::NotIn) { format!("[{source}]") } else { source }
+    }
+}
+
+impl Piece {
+    fn literal(&self) -> Option<Option<Value>> {
+        let text = self.text.trim();
+        let unquoted = strip_pair(text, '"', '"').or_else(|| strip_pair(text, '\'', '\''));
+        let is_template = !self.is_inert && (holds_code(text) || text.contains(['\\', '\r']));
+        Some(Some(match text {
+            "undefined" => return Some(None),
+            "true" | "false" => Value::Bool(text == "true"),
+            "null" => Value::Null,
+            "" => text.into(),
+            // JSON has no such number.
+            _ if is_template || text.parse::<f64>().is_ok_and(f64::is_infinite) => return None,
+            _ => json::number_from(text).map_or_else(|| unquoted.unwrap_or(text).into(), Value::Number),
+        }))
+    }
+}
+
+fn holds_code(text: &str) -> bool {
+    text.contains('`') || text.contains("${")
+}
+
+fn strip_pair(text: &str, open: char, close: char) -> Option<&str> {
+    text.strip_prefix(open)?.strip_suffix(close)
+}
