@@ -26,11 +26,12 @@ impl<'a> Lineage<'a> {
         &self.item.request.value.request
     }
 
-    /// A later header replaces one of the very same name, and keeps its place.
+    /// A later header replaces one of the very same name, and keeps its place. A disabled one hides no enabled one.
     pub fn headers(self) -> Vec<Entry> {
         let inherited = self.roots().flat_map(|root| &root.value.request.headers);
         let written = inherited.chain(&self.spec().headers).filter(|header| !header.name.is_empty());
         let (enabled, disabled): (Vec<_>, Vec<_>) = written.partition(|header| header.enabled);
+        let disabled: IndexMap<_, _> = disabled.into_iter().map(|header| (&header.name, header.clone())).collect();
         let mut merged = IndexMap::<&str, String>::new();
         for header in enabled {
             let adds_up = self.item.request.value.kind == RequestKind::WebSocket
@@ -39,7 +40,7 @@ impl<'a> Lineage<'a> {
             *value =
                 if adds_up && !value.is_empty() { format!("{value}, {}", header.value) } else { header.value.clone() };
         }
-        merged.into_iter().map(|(name, value)| Entry::new(name, value)).chain(disabled.into_iter().cloned()).collect()
+        merged.into_iter().map(|(name, value)| Entry::new(name, value)).chain(disabled.into_values()).collect()
     }
 
     pub fn folder_variables(self) -> Variables {
