@@ -127,6 +127,7 @@ impl Stage {
             cookies: self.sends_cookies.then_some(&self.cookies),
             tokens: &self.tokens,
             files: &self.files,
+            process_env: &self.machinery.config.process_env,
             stop_rule: self.stop_rule,
             max_response_bytes: self.machinery.config.max_response_bytes,
             deadline,
