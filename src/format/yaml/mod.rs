@@ -1,15 +1,27 @@
 //! YAML 1.2 as a tree that knows where each part stands in its text. Nothing here knows Bruno's keys.
+//!
+//! What is written is a JSON value, in which a null field stands for a key that is left out.
 
+mod align;
+mod editor;
+mod emit;
 mod json;
 mod parse;
+mod scalar;
 mod scan;
+mod splice;
+mod stand_in;
+#[cfg(test)]
+pub mod tests;
 
 use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
 
+pub use emit::{Dialect, emit};
 pub use json::to_json;
 pub use parse::{only_document, parse, parse_all};
+pub use splice::splice;
 
 #[derive(Clone, Debug)]
 pub struct Node<'t> {
@@ -108,6 +120,19 @@ impl<'t> Node<'t> {
             Kind::List(entries) | Kind::Map(entries) => &entries.all,
             Kind::Scalar(..) => &[],
         }
+    }
+
+    fn is_alias(&self) -> bool {
+        matches!(self.link, Link::Alias(_))
+    }
+
+    fn is_flow(&self) -> bool {
+        matches!(&self.kind, Kind::List(entries) | Kind::Map(entries) if entries.is_flow)
+    }
+
+    /// Whether there is an anchor or an alias anywhere in this value.
+    fn holds_links(&self) -> bool {
+        self.link != Link::None || self.entries().iter().any(|entry| entry.value.holds_links())
     }
 
     fn plain(&self) -> Option<&str> {

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, StrInput, StructureStyle};
 
-use super::{Entries, Entry, Kind, Link, Node, Style, scan};
+use super::{Entries, Entry, Kind, Link, Node, Style, scan, stand_in};
 use crate::error::{Code, Error, Result};
 use crate::model::limits;
 
@@ -29,8 +29,19 @@ pub fn only_document(mut documents: Vec<Node>) -> Result<Node> {
 /// Offsets count from after a byte order mark.
 pub fn parse_all(text: &str) -> Result<Vec<Node<'_>>> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let parser = Parser::new_from_str_with_options(text, granit_parser::options! { emit_comments: false });
-    let mut builder = Builder { text, parser, cursor: 0, anchors: HashMap::new(), repeated_bytes: 0 };
+    let Some(hidden) = stand_in::hide(text) else { return build(text, &mut parser(text)) };
+    let restore = |(event, span)| (stand_in::restore(event, span, text), span);
+    build(text, &mut parser(&hidden).map(|event| event.map(restore)))
+}
+
+type Events<'e, 't> = &'e mut dyn Iterator<Item = Result<(Event<'t>, Span), ScanError>>;
+
+fn parser(text: &str) -> Parser<'_, StrInput<'_>> {
+    Parser::new_from_str_with_options(text, granit_parser::options! { emit_comments: false })
+}
+
+fn build<'t>(text: &'t str, events: Events<'_, 't>) -> Result<Vec<Node<'t>>> {
+    let mut builder = Builder { text, events, cursor: 0, anchors: HashMap::new(), repeated_bytes: 0 };
     let mut documents = Vec::new();
     loop {
         match builder.next_event()? {
@@ -41,9 +52,9 @@ pub fn parse_all(text: &str) -> Result<Vec<Node<'_>>> {
     }
 }
 
-struct Builder<'t> {
+struct Builder<'e, 't> {
     text: &'t str,
-    parser: Parser<'t, StrInput<'t>>,
+    events: Events<'e, 't>,
     /// The end of the last value or indicator. Events do not tell where dashes, colons and block headers are.
     cursor: usize,
     anchors: HashMap<usize, (Node<'t>, Size)>,
@@ -64,9 +75,9 @@ impl Size {
     }
 }
 
-impl<'t> Builder<'t> {
+impl<'t> Builder<'_, 't> {
     fn next_event(&mut self) -> Result<(Event<'t>, Span)> {
-        match self.parser.next_event() {
+        match self.events.next() {
             Some(event) => event.map_err(|error| syntax_error(&error, self.text)),
             None => Err(Error::new(Code::ParseError, "the YAML ends too early")),
         }

@@ -1,8 +1,13 @@
 //! `auth`: the word `inherit`, or a `type` and that scheme's fields. Only the scheme in use is held.
 
+use serde_json::{Value, json};
+
+use super::document::{Purpose, joined, word};
 use super::oauth2;
 use super::reader::{Fields, Slot};
-use crate::model::{ApiKey, Auth, AuthMode, AwsV4, Bearer, EdgeGrid, Field, Login, Ntlm, OAuth1};
+use crate::error::Result;
+use crate::format::checked::refusal;
+use crate::model::{ApiKey, Auth, AuthMode, AwsV4, Bearer, EdgeGrid, Field, Login, Ntlm, OAuth1, Scheme};
 
 const WORDS: [(&str, AuthMode); 2] = [("inherit", AuthMode::Inherit), ("none", AuthMode::None)];
 const TYPES: [(&str, AuthMode); 11] = [
@@ -100,4 +105,37 @@ fn read_oauth1(fields: &Fields) -> OAuth1 {
         placement: text_or("placement", "header"),
         include_body_hash: fields.get("includeBodyHash").flag(),
     }
+}
+
+pub fn write(auth: &Auth, purpose: Purpose) -> Result<Value> {
+    // A scheme's keys are the names of its fields, in their order, but for the few that are respelt here.
+    let fields = match auth.scheme().unwrap_or_default() {
+        Scheme::None => return Ok((auth.mode == AuthMode::Inherit).then_some("inherit").into()),
+        Scheme::Basic(login) | Scheme::Digest(login) | Scheme::Wsse(login) => json!(login),
+        Scheme::Bearer(fields) => json!(fields),
+        Scheme::Ntlm(fields) => json!(fields),
+        Scheme::AwsV4(fields) => json!(fields),
+        Scheme::EdgeGrid(fields) => json!(fields),
+        Scheme::ApiKey(fields) => write_api_key(&fields)?,
+        Scheme::OAuth1(fields) => write_oauth1(*fields),
+        Scheme::OAuth2(fields) => oauth2::write(&fields, purpose)?,
+    };
+    Ok(joined(json!({ "type": auth.mode }), fields))
+}
+
+fn write_api_key(key: &ApiKey) -> Result<Value> {
+    let placement = key.placement.as_deref().filter(|placement| !placement.is_empty()).map(|placement| {
+        let known = KEY_PLACEMENTS.map(|(_, placement)| placement);
+        word(&KEY_PLACEMENTS, &placement).ok_or_else(|| refusal("auth.apikey.placement").suggest(placement, known))
+    });
+    Ok(json!({ "key": key.key, "value": key.value, "placement": placement.transpose()? }))
+}
+
+fn write_oauth1(mut oauth1: OAuth1) -> Value {
+    let key_type = oauth1.private_key_type.take().filter(|kind| kind == "file");
+    let mut fields = json!(oauth1);
+    if let Some(key) = fields.get_mut("privateKey") {
+        *key = json!({ "type": key_type.as_deref().unwrap_or("text"), "value": key });
+    }
+    fields
 }

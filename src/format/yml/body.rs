@@ -1,5 +1,8 @@
 //! The body of an HTTP or GraphQL request. Only that of the mode in use is held.
 
+use serde_json::{Value, json};
+
+use super::document::{list, section, text, word};
 use super::entries;
 use super::reader::{Fields, Slot};
 use crate::model::{Body, BodyFile, BodyMode, Field, GraphqlBody, Part, PartKind, PartValue};
@@ -67,4 +70,40 @@ pub fn read_graphql(slot: Slot) -> Body {
     let query = fields.get("query").mark_text(Field::Body).string();
     let graphql = GraphqlBody { query, variables: fields.get("variables").content() };
     Body { mode: BodyMode::Graphql, graphql: Some(graphql), ..Body::default() }
+}
+
+pub fn write(body: &Body) -> Value {
+    let raw = |text: &Option<String>| Value::from(text.as_deref().unwrap_or_default());
+    let data = match body.mode {
+        BodyMode::Json => raw(&body.json),
+        BodyMode::Text => raw(&body.text),
+        BodyMode::Xml => raw(&body.xml),
+        BodyMode::Sparql => raw(&body.sparql),
+        BodyMode::FormUrlEncoded => entries::write_entries(&body.form_url_encoded),
+        BodyMode::MultipartForm => list(body.multipart_form.iter().map(write_part)),
+        BodyMode::File => list(body.file.iter().map(write_file)),
+        _ => return Value::Null,
+    };
+    json!({ "type": word(&MODES, &body.mode), "data": data })
+}
+
+fn write_part(part: &Part) -> Value {
+    let has_no_file = part.kind == PartKind::File && part.value == PartValue::default();
+    let value = if has_no_file { json!([]) } else { json!(part.value) };
+    let own = json!({ "name": part.name, "type": part.kind, "value": value, "contentType": text(&part.content_type) });
+    entries::write_row(own, &part.description, part.enabled)
+}
+
+fn write_file(file: &BodyFile) -> Value {
+    json!({
+        "filePath": file.file_path,
+        "contentType": file.content_type,
+        "selected": file.selected,
+        "description": text(&file.description),
+    })
+}
+
+pub fn write_graphql(body: &Body) -> Value {
+    let graphql = body.graphql.as_ref();
+    graphql.map(|body| section(json!({ "query": text(&body.query), "variables": text(&body.variables) }))).into()
 }

@@ -2,14 +2,17 @@
 
 use serde_json::{Value, json};
 
+use super::document::{Change, Purpose, flag, items, joined, list, only_if, section};
 use super::reader::{Fields, Slot, read_file};
 use super::{Mapping, folder};
 use crate::error::Result;
 use crate::format::yaml::{self, Node};
-use crate::model::{BrunoConfig, CollectionDefinition, Field, Parsed};
+use crate::model::{BrunoConfig, CollectionDefinition, Field, Parsed, Root, json::to_text};
 
 const UNTITLED: &str = "Untitled Collection";
 const FORMAT_VERSION: &str = "1.0.0";
+/// In minutes.
+const CHECK_INTERVAL: u8 = 5;
 const FLOWS: [(&str, &str); 2] = [("sandwich", "sandwich"), ("sequential", "sequential")];
 
 /// A type of certificate as `bruno.json` calls it, and the keys of its files: here, and there.
@@ -23,6 +26,36 @@ impl Mapping for CollectionDefinition {
     fn read(documents: Vec<Node>) -> Result<Option<Parsed<Self>>> {
         let read = |file: &Fields| Self { bruno_config: read_config(file), root: folder::read_root(file) };
         read_file(&yaml::only_document(documents)?, read).map(Some)
+    }
+
+    fn write(&self, purpose: Purpose) -> Result<Value> {
+        let config = json!(self.bruno_config);
+        let head = json!({
+            "opencollection": text_or(&config["opencollection"], FORMAT_VERSION),
+            "info": { "name": text_or(&config["name"], UNTITLED), "version": text(&config["version"]) },
+            "config": section(json!({
+                "protobuf": write_protobuf(&config["protobuf"]),
+                "proxy": write_proxy(&config["proxy"]),
+                "clientCertificates": list(items(&config["clientCertificates"]["certs"]).iter().filter_map(write_certificate)),
+            })),
+        });
+        let tail = json!({ "bundled": false, "extensions": { "bruno": write_extension(&config) } });
+        Ok(joined(joined(head, folder::write_root(&self.root, purpose)?), tail))
+    }
+
+    fn fit(change: &mut Change) {
+        Root::fit(change);
+        // The proxy that reading supplied is not in the file, and need not go there.
+        let has = |key| change.file.at(&["config", "proxy", key]).is_some();
+        if !has("inherit") || !has("config") {
+            let supplied = write_proxy(&default_proxy());
+            for document in [&mut *change.old, &mut *change.new] {
+                if document["config"]["proxy"] == supplied {
+                    document["config"]["proxy"] = Value::Null;
+                    document["config"] = section(document["config"].take());
+                }
+            }
+        }
     }
 }
 
@@ -59,10 +92,6 @@ fn remove_nulls(value: &mut Value) {
     }
 }
 
-fn list<T: Into<Value>>(items: Vec<T>) -> Value {
-    if items.is_empty() { Value::Null } else { items.into() }
-}
-
 fn read_presets(presets: &Fields) -> Value {
     let request = presets.get("request").fields();
     json!({
@@ -74,7 +103,7 @@ fn read_presets(presets: &Fields) -> Value {
 
 fn read_scripts(scripts: &Fields) -> Value {
     json!({
-        "additionalContextRoots": list(scripts.get("additionalContextRoots").items().filter_map(Slot::text).collect()),
+        "additionalContextRoots": list(scripts.get("additionalContextRoots").items().filter_map(Slot::text)),
         "flow": scripts.get("flow").choice(&FLOWS),
     })
 }
@@ -86,7 +115,7 @@ fn read_openapi(source: &Fields) -> Option<Value> {
         "lastSyncDate": source.get("lastSyncDate").filled(),
         "specHash": source.get("specHash").filled(),
         "autoCheck": source.get("autoCheck").flag().unwrap_or(true),
-        "autoCheckInterval": source.get("autoCheckInterval").number().unwrap_or_else(|| 5.into()),
+        "autoCheckInterval": source.get("autoCheckInterval").number().unwrap_or_else(|| CHECK_INTERVAL.into()),
     }))
 }
 
@@ -115,12 +144,12 @@ fn read_proxy(slot: Slot) -> Option<Value> {
             "auth": {
                 "username": auth.get("username").string(),
                 "password": auth.get("password").string(),
-                "disabled": (!auth.is_enabled()).then_some(true),
+                "disabled": flag(!auth.is_enabled()),
             },
             "bypassProxy": config.get("bypassProxy").string(),
         })
     });
-    Some(json!({ "inherit": inherit?, "config": config?, "disabled": (!is_enabled).then_some(true) }))
+    Some(json!({ "inherit": inherit?, "config": config?, "disabled": flag(!is_enabled) }))
 }
 
 fn default_proxy() -> Value {
@@ -135,6 +164,81 @@ fn read_certificate(row: &Fields) -> Option<Value> {
         certificate[field] = row.get(key).text().into();
     }
     certificate["passphrase"] = row.get("passphrase").string().into();
-    certificate["disabled"] = (!row.is_enabled()).then_some(true).into();
+    certificate["disabled"] = flag(!row.is_enabled());
     Some(certificate)
+}
+
+/// A value of the user's JSON as text, left out where it is empty.
+fn text(value: &Value) -> Value {
+    only_if(!value.is_null() && value != "", to_text(value))
+}
+
+fn text_or(value: &Value, default: &str) -> Value {
+    Some(text(value)).filter(Value::is_string).unwrap_or_else(|| default.into())
+}
+
+fn write_protobuf(protobuf: &Value) -> Value {
+    let file = |file: &Value| json!({ "type": "file", "path": file["path"] });
+    let import = |import: &Value| json!({ "path": import["path"], "disabled": flag(import["enabled"] == false) });
+    section(json!({
+        "protoFiles": list(items(&protobuf["protoFiles"]).iter().map(file)),
+        "importPaths": list(items(&protobuf["importPaths"]).iter().map(import)),
+    }))
+}
+
+fn write_proxy(proxy: &Value) -> Value {
+    let (config, auth) = (&proxy["config"], &proxy["config"]["auth"]);
+    let written = json!({
+        "inherit": proxy["inherit"] == true,
+        "config": {
+            "protocol": text_or(&config["protocol"], "http"),
+            "hostname": text_or(&config["hostname"], ""),
+            "port": if config["port"].is_number() { config["port"].clone() } else { text_or(&config["port"], "") },
+            "auth": {
+                "username": text_or(&auth["username"], ""),
+                "password": text_or(&auth["password"], ""),
+                "disabled": flag(auth["disabled"] == true),
+            },
+            "bypassProxy": text_or(&config["bypassProxy"], ""),
+        },
+        "disabled": flag(proxy["disabled"] == true),
+    });
+    only_if(config.is_object() || proxy["inherit"].is_boolean(), written)
+}
+
+fn write_certificate(certificate: &Value) -> Option<Value> {
+    let (name, (_, files)) = CERTIFICATE_TYPES.iter().find(|(_, (kind, _))| certificate["type"] == *kind)?;
+    let mut row = json!({ "domain": certificate["domain"], "type": name });
+    for (key, field) in *files {
+        row[key] = certificate[field].clone();
+    }
+    let tail =
+        json!({ "passphrase": text(&certificate["passphrase"]), "disabled": flag(certificate["disabled"] == true) });
+    Some(joined(row, tail))
+}
+
+fn write_extension(config: &Value) -> Value {
+    let (presets, scripts) = (&config["presets"], &config["scripts"]);
+    let source = |source: &Value| {
+        json!({
+            "sourceUrl": source["sourceUrl"],
+            "groupBy": text(&source["groupBy"]),
+            "lastSyncDate": text(&source["lastSyncDate"]),
+            "specHash": text(&source["specHash"]),
+            "autoCheck": source["autoCheck"] != false,
+            "autoCheckInterval": source["autoCheckInterval"].as_number().unwrap_or(&CHECK_INTERVAL.into()),
+        })
+    };
+    section(json!({
+        "ignore": list(items(&config["ignore"]).to_vec()),
+        "presets": section(json!({
+            "request": section(json!({ "type": text(&presets["requestType"]), "url": text(&presets["requestUrl"]) })),
+            "defaultEnvironment": text(&presets["defaultEnvironment"]),
+        })),
+        "scripts": section(json!({
+            "additionalContextRoots": list(items(&scripts["additionalContextRoots"]).to_vec()),
+            "flow": only_if(FLOWS.iter().any(|(flow, _)| scripts["flow"] == *flow), scripts["flow"].clone()),
+        })),
+        "openapi": list(items(&config["openapi"]).iter().map(source)),
+    }))
 }

@@ -1,7 +1,8 @@
-//! The rows of a request's tables: headers, params, variables and assertions.
+//! The rows of a request's tables: headers, params and variables.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use super::document::{flag, joined, list, text};
 use super::reader::{Fields, Slot};
 use crate::model::{DataType, Entry, Field, Param, ParamKind, Variable};
 
@@ -22,7 +23,7 @@ pub fn read_entry(row: &Fields) -> Entry {
     entry_of(row, row.get("name").string(), row.get("value").string())
 }
 
-fn entry_of(row: &Fields, name: String, value: String) -> Entry {
+pub fn entry_of(row: &Fields, name: String, value: String) -> Entry {
     Entry { enabled: row.is_enabled(), description: row.description(), ..Entry::new(name, value) }
 }
 
@@ -30,13 +31,6 @@ pub fn read_params(list: Slot) -> Vec<Param> {
     list.marked_rows(Field::Param, |row| {
         let Entry { name, value, enabled, description, annotations } = read_entry(row);
         Some(Param { name, value, kind: row.get("type").choice(&PARAM_KINDS), enabled, description, annotations })
-    })
-}
-
-pub fn read_assertions(list: Slot) -> Vec<Entry> {
-    list.marked_rows(Field::Assertion, |row| {
-        let words: Vec<_> = ["operator", "value"].into_iter().filter_map(|key| row.get(key).text()).collect();
-        Some(entry_of(row, row.get("expression").string(), words.join(" ")))
     })
 }
 
@@ -80,4 +74,57 @@ pub fn read_value(slot: Slot) -> (Value, Option<DataType>) {
 
 pub fn read_data_type(slot: Slot) -> Option<DataType> {
     slot.choice(&DATA_TYPES).flatten()
+}
+
+/// A row's own keys, and then those that all rows have.
+pub fn write_row(own: Value, description: &Option<String>, enabled: bool) -> Value {
+    joined(own, json!({ "description": text(description), "disabled": flag(!enabled) }))
+}
+
+pub fn write_entries(entries: &[Entry]) -> Value {
+    list(
+        entries
+            .iter()
+            .map(|row| write_row(json!({ "name": row.name, "value": row.value }), &row.description, row.enabled)),
+    )
+}
+
+pub fn write_params(params: &[Param]) -> Value {
+    list(params.iter().map(|row| {
+        write_row(json!({ "name": row.name, "value": row.value, "type": row.kind }), &row.description, row.enabled)
+    }))
+}
+
+pub fn write_variables(variables: &[Variable]) -> Value {
+    list(variables.iter().map(|row| {
+        let own = json!({ "name": row.name, "value": write_value(&row.value, row.data_type) });
+        write_row(own, &row.description, row.enabled)
+    }))
+}
+
+pub fn write_actions(variables: &[Variable]) -> Value {
+    list(variables.iter().map(|row| {
+        let own = json!({
+            "type": "set-variable",
+            "phase": "after-response",
+            "selector": { "expression": value_text(&row.value), "method": "jsonq" },
+            "variable": { "name": row.name, "scope": if row.local { "request" } else { "runtime" } },
+        });
+        write_row(own, &row.description, row.enabled)
+    }))
+}
+
+pub fn write_value(value: &Value, data_type: Option<DataType>) -> Value {
+    match data_type.or_else(|| DataType::of(value)) {
+        Some(data_type) => json!({ "type": data_type, "data": value_text(value) }),
+        None => value_text(value).into(),
+    }
+}
+
+fn value_text(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => format!("{other:#}"),
+    }
 }

@@ -1,37 +1,50 @@
 //! An environment of a collection or of the workspace.
 
-use super::reader::{Fields, read_file};
+use serde_json::{Value, json};
+
+use super::document::{Purpose, flag, joined, list, text};
+use super::reader::{Fields, Slot, read_file};
 use super::{Mapping, entries};
 use crate::error::Result;
 use crate::format::yaml::{self, Node};
 use crate::model::{Environment, EnvironmentVariable, Extends, ExternalSecret, ExternalSecrets, Field, Parsed};
 
-/// Each secret manager, and the key of its references.
-const MANAGERS: [(&str, &str); 5] = [
-    ("aws-secrets-manager", "secretName"),
-    ("azure-key-vault", "vaultName"),
-    ("gcp-secrets-manager", "projectId"),
-    ("hashicorp-vault-cloud", "path"),
-    ("hashicorp-vault-server", "path"),
-];
-
 impl Mapping for Environment {
     fn read(documents: Vec<Node>) -> Result<Option<Parsed<Self>>> {
         read_file(&yaml::only_document(documents)?, read).map(Some)
+    }
+
+    fn write(&self, _: Purpose) -> Result<Value> {
+        Ok(json!({
+            "name": self.name,
+            "extends": match &self.extends {
+                Some(Extends::One(name)) => text(name),
+                Some(Extends::Several(names)) => list(names.clone()),
+                None => Value::Null,
+            },
+            "color": text(&self.color),
+            "variables": list(self.variables.iter().map(write_variable)),
+            "externalSecrets": self.external_secrets.as_ref().and_then(write_external_secrets),
+        }))
     }
 }
 
 fn read(file: &Fields) -> Environment {
     Environment {
         name: file.allow(&["description"]).get("name").text(),
-        extends: match file.get("extends") {
-            names if names.is_list() => Some(names.texts()).filter(|names| !names.is_empty()).map(Extends::Several),
-            name => name.filled().map(Extends::One),
-        },
+        extends: read_extends(file.get("extends")),
         color: file.get("color").filled(),
         variables: file.get("variables").marked_rows(Field::Variable, read_variable),
         external_secrets: file.get("externalSecrets").map(read_external_secrets).flatten(),
     }
+}
+
+fn read_extends(slot: Slot) -> Option<Extends> {
+    let extends = if slot.is_list() { Extends::Several(slot.texts()) } else { Extends::One(slot.filled()?) };
+    if !extends.is_valid() {
+        slot.note(|| "`extends` has no effect; it must name another environment's file".into());
+    }
+    Some(extends).filter(Extends::is_valid)
 }
 
 fn read_variable(row: &Fields) -> Option<EnvironmentVariable> {
@@ -55,18 +68,38 @@ fn read_variable(row: &Fields) -> Option<EnvironmentVariable> {
 }
 
 fn read_external_secrets(secrets: &Fields) -> Option<ExternalSecrets> {
-    let (kind, variables) = (secrets.get("type"), secrets.get("variables"));
-    let key = kind.choice(&MANAGERS)?;
+    let variables = secrets.get("variables");
+    let kind = secrets.get("type").choice(&ExternalSecrets::KINDS.map(|kind| (kind, kind)))?;
     let variables = variables.rows(|row| {
-        let reference = |wanted| (key == wanted).then(|| row.get(key).string());
-        Some(ExternalSecret {
-            secret_name: reference("secretName"),
-            vault_name: reference("vaultName"),
-            project_id: reference("projectId"),
-            path: reference("path"),
-            enabled: row.is_enabled(),
-            name: row.get("name").filled()?,
-        })
+        let mut secret = ExternalSecret { enabled: row.is_enabled(), ..ExternalSecret::default() };
+        *secret.reference_mut(kind) = Some(row.get(reference_key(kind)).string());
+        Some(ExternalSecret { name: row.get("name").filled()?, ..secret })
     });
-    Some(ExternalSecrets { kind: kind.string(), variables })
+    Some(ExternalSecrets { kind: kind.into(), variables })
+}
+
+fn reference_key(kind: &str) -> &'static str {
+    match kind {
+        "aws-secrets-manager" => "secretName",
+        "azure-key-vault" => "vaultName",
+        "gcp-secrets-manager" => "projectId",
+        _ => "path",
+    }
+}
+
+/// A secret has no `value` here, so one that is in the file is neither written nor touched.
+fn write_variable(variable: &EnvironmentVariable) -> Value {
+    let own = if variable.secret {
+        json!({ "secret": true, "name": variable.name, "type": variable.data_type })
+    } else {
+        json!({ "secret": null, "name": variable.name, "value": entries::write_value(&variable.value, variable.data_type) })
+    };
+    joined(own, json!({ "disabled": flag(!variable.enabled), "description": variable.description }))
+}
+
+fn write_external_secrets(secrets: &ExternalSecrets) -> Option<Value> {
+    let kind = ExternalSecrets::KINDS.into_iter().find(|kind| *kind == secrets.kind)?;
+    let key = reference_key(kind);
+    let row = |secret: &ExternalSecret| json!({ "name": secret.name, key: json!(secret)[key].as_str().unwrap_or_default(), "disabled": flag(!secret.enabled) });
+    Some(json!({ "type": kind, "variables": secrets.variables.iter().map(row).collect::<Value>() }))
 }

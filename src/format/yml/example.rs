@@ -1,5 +1,8 @@
 //! The `examples` of an HTTP request.
 
+use serde_json::{Value, json};
+
+use super::document::{only_if, text, text_or};
 use super::reader::Fields;
 use super::{body, entries};
 use crate::model::{Example, ExampleBody, ExampleRequest, ExampleResponse, RequestKind};
@@ -36,4 +39,33 @@ fn read_response(response: &Fields) -> ExampleResponse {
             content: body.get("data").content(),
         }),
     }
+}
+
+pub fn write(example: &Example) -> Value {
+    json!({
+        "name": text_or(&example.name, UNTITLED),
+        "description": text(&example.description),
+        "request": only_if(example.request != ExampleRequest::default(), write_request(&example.request)),
+        "response": example.response.as_ref().map(write_response),
+    })
+}
+
+fn write_request(request: &ExampleRequest) -> Value {
+    json!({
+        "url": request.url,
+        "method": text_or(&request.method, "GET"),
+        "headers": entries::write_entries(&request.headers),
+        "params": entries::write_params(&request.params),
+        "body": body::write(&request.body),
+    })
+}
+
+fn write_response(response: &ExampleResponse) -> Value {
+    let body = response.body.as_ref().filter(|body| **body != ExampleBody::default());
+    json!({
+        "status": response.status.filter(|status| *status > 0),
+        "statusText": text(&response.status_text),
+        "headers": entries::write_entries(&response.headers),
+        "body": body.map(|body| json!({ "type": text_or(&body.kind, "text"), "data": body.content })),
+    })
 }

@@ -1,7 +1,9 @@
 //! `folder.yml`, and the `request` and `docs` that `opencollection.yml` has in common with it.
 
 use indexmap::IndexSet;
+use serde_json::{Value, json};
 
+use super::document::{Change, Purpose, joined, list, only_if, section, text, text_or};
 use super::reader::{Fields, read_file};
 use super::{Mapping, auth, entries, scripts};
 use crate::error::Result;
@@ -14,6 +16,16 @@ impl Mapping for Root {
     fn read(documents: Vec<Node>) -> Result<Option<Parsed<Self>>> {
         read_file(&yaml::only_document(documents)?, |file| Root { meta: Some(read_meta(file)), ..read_root(file) })
             .map(Some)
+    }
+
+    fn write(&self, purpose: Purpose) -> Result<Value> {
+        let RootMeta { name, seq, tags } = self.meta.clone().unwrap_or_default();
+        let info = json!({ "name": text_or(&name, UNTITLED), "type": "folder", "seq": seq, "tags": list(tags) });
+        Ok(joined(json!({ "info": info }), write_root(self, purpose)?))
+    }
+
+    fn fit(change: &mut Change) {
+        change.within(&["request", "scripts"], scripts::fit);
     }
 }
 
@@ -41,4 +53,17 @@ pub fn read_root(file: &Fields) -> Root {
         tests,
     };
     Root { meta: None, request, docs: file.get("docs").prose().unwrap_or_default() }
+}
+
+pub fn write_root(Root { request, docs, .. }: &Root, purpose: Purpose) -> Result<Value> {
+    Ok(json!({
+        "request": section(json!({
+            "headers": entries::write_entries(&request.headers),
+            "auth": auth::write(&request.auth, purpose)?,
+            "variables": entries::write_variables(&request.vars.req),
+            "actions": entries::write_actions(&request.vars.res),
+            "scripts": scripts::write(|slot| request.script_in(slot), RequestKind::Http, purpose),
+        })),
+        "docs": only_if(text(docs).is_string(), json!({ "content": docs, "type": "text/markdown" })),
+    }))
 }

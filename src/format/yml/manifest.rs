@@ -1,9 +1,15 @@
 //! `workspace.yml`.
 
+use serde_json::{Value, json};
+
 use super::reader::{Fields, read_file};
 use crate::error::Result;
-use crate::format::yaml;
+use crate::format::checked::refusal;
+use crate::format::yaml::{self, Dialect};
 use crate::model::{Manifest, ManifestEntry};
+
+const DIALECT: Dialect =
+    Dialect { spaced_keys: &["collections", "specs", "docs"], quotes_all_text: true, empty_list: "" };
 
 pub fn read(text: &str) -> Result<Manifest> {
     let manifest = |file: &Fields| Manifest {
@@ -18,5 +24,15 @@ pub fn read(text: &str) -> Result<Manifest> {
 
 /// `text` with its list of collections changed to `collections`; other entries keep their bytes.
 pub fn edit(text: &str, collections: &[ManifestEntry]) -> Result<String> {
-    unimplemented!()
+    let edited = yaml::splice(text, &write(&read(text)?.collections), &write(collections), &DIALECT)?;
+    match read(&edited) {
+        Ok(manifest) if manifest.collections == collections => Ok(edited),
+        _ => Err(refusal("collections").hint("give each collection a path, or edit workspace.yml by hand")),
+    }
+}
+
+/// The keys before `collections` only say where a missing list goes.
+fn write(collections: &[ManifestEntry]) -> Value {
+    let row = |entry: &ManifestEntry| json!({ "name": entry.name, "path": entry.path, "remote": entry.remote });
+    json!({ "opencollection": null, "info": null, "collections": collections.iter().map(row).collect::<Value>() })
 }

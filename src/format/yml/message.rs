@@ -1,5 +1,8 @@
 //! The messages of a gRPC or WebSocket request: a list with titles, or one message with none.
 
+use serde_json::{Value, json};
+
+use super::document::{Purpose, list, text_or};
 use super::reader::{Fields, Slot};
 use crate::model::{Body, BodyMode, Field, SavedMessage};
 
@@ -31,14 +34,33 @@ fn read_messages(
         return if single.content.trim().is_empty() { Vec::new() } else { vec![single] };
     }
     let titled = |row: &Fields| Some(SavedMessage { name: row.get("title").string(), ..read_row(row) });
-    let mut messages = slot.marked_rows(Field::BodyEntry, titled);
-    name_all(&mut messages);
-    messages
+    let messages = slot.marked_rows(Field::BodyEntry, titled).into_iter().enumerate();
+    messages.map(|(index, message)| SavedMessage { name: title(index, &message), ..message }).collect()
 }
 
 /// In a list, a message without a title goes by its number.
-fn name_all(messages: &mut [SavedMessage]) {
-    for (index, message) in messages.iter_mut().enumerate().filter(|(_, message)| message.name.is_empty()) {
-        message.name = format!("message {}", index + 1);
+fn title(index: usize, message: &SavedMessage) -> String {
+    if message.name.is_empty() { format!("message {}", index + 1) } else { message.name.clone() }
+}
+
+pub fn write_grpc(messages: &[SavedMessage], purpose: Purpose) -> Value {
+    let row =
+        |(index, message): (_, &SavedMessage)| json!({ "title": title(index, message), "message": message.content });
+    match single(messages) {
+        Some(message) if purpose == Purpose::Edit => message.content.as_str().into(),
+        _ => list(messages.iter().enumerate().map(row)),
     }
+}
+
+pub fn write_websocket(messages: &[SavedMessage]) -> Value {
+    let typed =
+        |message: &SavedMessage| json!({ "type": text_or(&message.kind, DEFAULT_TYPE), "data": message.content });
+    let row = |(index, message): (_, &SavedMessage)| json!({ "title": title(index, message), "selected": message.selected, "message": typed(message) });
+    single(messages).map_or_else(|| list(messages.iter().enumerate().map(row)), typed)
+}
+
+/// The message that needs no list: the only one, with content and no name.
+fn single(messages: &[SavedMessage]) -> Option<&SavedMessage> {
+    let [message] = messages else { return None };
+    (message.name.trim().is_empty() && !message.content.trim().is_empty()).then_some(message)
 }

@@ -1,6 +1,11 @@
 //! The fields of OAuth2, of which each flow has its own few.
 
+use serde_json::{Value, json};
+
+use super::document::{Purpose, flag, joined, list, only_if, section, text, text_or, word};
 use super::reader::{Fields, Slot};
+use crate::error::Result;
+use crate::format::checked::refusal;
 use crate::model::{OAuth2, OAuth2Extra, OAuth2Extras, SendIn};
 
 #[derive(Clone, Copy)]
@@ -112,4 +117,61 @@ fn read_extras(stages: &Fields, flow: Flow) -> OAuth2Extras {
         token: stage(flow.fetches(), "accessTokenRequest"),
         refresh: stage(flow.fetches(), "refreshTokenRequest"),
     }
+}
+
+pub fn write(oauth2: &OAuth2, purpose: Purpose) -> Result<Value> {
+    if *oauth2 == OAuth2::default() {
+        return Ok(Value::Null);
+    }
+    let grant_type = oauth2.grant_type.as_deref().unwrap_or_default();
+    let Some((name, flow)) = FLOWS.into_iter().find(|(_, flow)| flow.grant_type == grant_type) else {
+        return Err(refusal("auth.oauth2.grantType").suggest(grant_type, FLOWS.map(|(_, flow)| flow.grant_type)));
+    };
+    let mut of_any_flow = json!({
+        "authorizationUrl": text(&oauth2.authorization_url),
+        "accessTokenUrl": text(&oauth2.access_token_url),
+        "refreshTokenUrl": text(&oauth2.refresh_token_url),
+        "callbackUrl": text(&oauth2.callback_url),
+        "credentials": section(json!({
+            "clientId": text(&oauth2.client_id),
+            "clientSecret": only_if(flow.fetches(), text(&oauth2.client_secret)),
+            "placement": only_if(flow.fetches(), text(&oauth2.credentials_placement)),
+        })),
+        "resourceOwner": section(json!({ "username": text(&oauth2.username), "password": text(&oauth2.password) })),
+        "additionalParameters": oauth2.additional_parameters.as_ref().map(|extras| write_extras(extras, flow)),
+        "scope": text(&oauth2.scope),
+        "state": text(&oauth2.state),
+        "pkce": oauth2.pkce.map(|is_on| json!({ "disabled": flag(!is_on) })),
+    });
+    let of_this_flow = flow.keys.iter().map(|key| (*key, of_any_flow[key].take())).collect();
+    let tail = json!({
+        "tokenConfig": {
+            "id": text(&oauth2.credentials_id),
+            "placement": write_token_placement(oauth2, purpose),
+            "source": text_or(&oauth2.token_source, DEFAULT_SOURCE),
+        },
+        "settings": section(json!({
+            "autoFetchToken": oauth2.auto_fetch_token,
+            "autoRefreshToken": oauth2.auto_refresh_token,
+        })),
+    });
+    Ok(joined(joined(json!({ "flow": name }), of_this_flow), tail))
+}
+
+fn write_token_placement(oauth2: &OAuth2, purpose: Purpose) -> Value {
+    let prefix = oauth2.token_header_prefix.as_deref().unwrap_or_default();
+    match oauth2.token_placement.as_deref().unwrap_or_default() {
+        "url" => json!({ "query": oauth2.token_query_key.as_deref().unwrap_or_default() }),
+        "" if purpose == Purpose::Edit && prefix.is_empty() => Value::Null,
+        _ => json!({ "header": prefix }),
+    }
+}
+
+fn write_extras(extras: &OAuth2Extras, flow: Flow) -> Value {
+    let row = |extra: &OAuth2Extra| json!({ "name": extra.name, "placement": word(&PLACEMENTS, &extra.send_in), "value": text(&extra.value) });
+    section(json!({
+        "authorizationRequest": only_if(flow.authorizes(), list(extras.authorization.iter().map(row))),
+        "accessTokenRequest": only_if(flow.fetches(), list(extras.token.iter().map(row))),
+        "refreshTokenRequest": only_if(flow.fetches(), list(extras.refresh.iter().map(row))),
+    }))
 }

@@ -229,7 +229,11 @@ impl<'a> Fields<'a> {
     }
 
     pub fn is_enabled(&self) -> bool {
-        !self.get("disabled").is_true()
+        // Bruno ignores `enabled`, which does no harm while it says what holds anyway.
+        let is_enabled = !self.get("disabled").is_true();
+        let agrees = |pair: &Entry| pair.key() == Some("enabled") && pair.value.boolean() == Some(is_enabled);
+        self.get_if(self.pairs.iter().any(agrees), "enabled");
+        is_enabled
     }
 
     pub fn description(&self) -> Option<String> {

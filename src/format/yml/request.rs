@@ -1,7 +1,10 @@
 //! A request of any of the four types.
 
+use serde_json::{Value, json};
+
+use super::document::{Change, Purpose, flag, list, only_if, section, text, text_or, word};
 use super::reader::{Fields, Slot, read_file};
-use super::{Mapping, auth, body, entries, example, message, scripts, settings};
+use super::{Mapping, assertions, auth, body, entries, example, message, scripts, settings};
 use crate::error::{Code, Error, Result};
 use crate::format::yaml::{self, Node};
 use crate::model::RequestKind::{Graphql, Grpc, Http, WebSocket};
@@ -21,6 +24,37 @@ impl Mapping for Request {
         }
         let root = yaml::only_document(documents)?;
         kind_of(&root)?.map(|kind| read_file(&root, |file| read(file, kind))).transpose()
+    }
+
+    fn write(&self, purpose: Purpose) -> Result<Value> {
+        let (kind, spec) = (self.kind, &self.request);
+        let app = |app: &App| section(json!({ "enabled": flag(app.enabled == Some(true)), "code": text(&app.code) }));
+        Ok(json!({
+            "info": {
+                "name": text_or(&self.name, UNTITLED),
+                "type": section_name(kind),
+                "seq": self.seq,
+                "tags": list(self.tags.clone()),
+                "description": text(&self.description),
+            },
+            section_name(kind): write_section(spec, kind, purpose)?,
+            "runtime": section(json!({
+                "variables": entries::write_variables(&spec.vars.req),
+                "scripts": scripts::write(|slot| spec.script_in(slot), kind, purpose),
+                "assertions": only_if(kind != WebSocket, assertions::write(&spec.assertions)),
+                "actions": only_if(matches!(kind, Http | Graphql), entries::write_actions(&spec.vars.res)),
+            })),
+            "settings": settings::write(&self.settings, kind, purpose),
+            "examples": only_if(kind == Http, list(self.examples.iter().map(example::write))),
+            "docs": text(&spec.docs),
+            "app": only_if(kind == Http, self.app.as_ref().map(app)),
+        }))
+    }
+
+    fn fit(change: &mut Change) {
+        fit_early_auth(change);
+        change.within(&["runtime", "scripts"], scripts::fit);
+        change.within(&["runtime", "assertions"], assertions::fit);
     }
 }
 
@@ -45,7 +79,7 @@ fn kind_of(root: &Node) -> Result<Option<RequestKind>> {
 }
 
 fn section_name(kind: RequestKind) -> &'static str {
-    KINDS.iter().find(|(_, other)| *other == kind).map_or("http", |(name, _)| name)
+    word(&KINDS, &kind).unwrap_or_default()
 }
 
 fn default_method(kind: RequestKind) -> &'static str {
@@ -96,7 +130,7 @@ fn read_spec(file: &Fields, kind: RequestKind) -> RequestSpec {
             res: entries::read_actions(runtime.get_if(is_http, "actions")),
         },
         script,
-        assertions: entries::read_assertions(runtime.get_if(kind != WebSocket, "assertions")),
+        assertions: assertions::read(runtime.get_if(kind != WebSocket, "assertions")),
         tests,
         docs: match file.get("docs") {
             docs if docs.is_map() => docs.prose().unwrap_or_default(),
@@ -113,4 +147,46 @@ fn auth_slot<'a>(section: &Fields<'a>, runtime: &Fields<'a>) -> Slot<'a> {
 
 fn read_app(app: &Fields) -> App {
     App { enabled: Some(app.get("enabled").is_true()), code: app.get("code").filled() }
+}
+
+/// Auth that stands under `runtime` is edited there.
+fn fit_early_auth(change: &mut Change) {
+    let name = |document: &Value| document["info"]["type"].as_str().unwrap_or_default().to_owned();
+    let is_in = |section: &str| change.file.at(&[section, "auth"]).is_some();
+    if is_in("runtime") && !is_in(&name(change.old)) {
+        for document in [&mut *change.old, &mut *change.new] {
+            let name = name(document);
+            document["runtime"]["auth"] = document[name]["auth"].take();
+            document["runtime"] = section(document["runtime"].take());
+        }
+    }
+}
+
+fn write_section(spec: &RequestSpec, kind: RequestKind, purpose: Purpose) -> Result<Value> {
+    let (headers, auth) = (entries::write_entries(&spec.headers), auth::write(&spec.auth, purpose)?);
+    Ok(match kind {
+        Http | Graphql => json!({
+            "method": text_or(&spec.method, default_method(kind)),
+            "url": spec.url,
+            "headers": headers,
+            "params": entries::write_params(&spec.params),
+            "body": if kind == Http { body::write(&spec.body) } else { body::write_graphql(&spec.body) },
+            "auth": auth,
+        }),
+        Grpc => json!({
+            "url": spec.url,
+            "method": spec.method,
+            "methodType": text(&spec.method_type),
+            "protoFilePath": text(&spec.proto_path),
+            "metadata": headers,
+            "message": message::write_grpc(&spec.body.grpc, purpose),
+            "auth": auth,
+        }),
+        WebSocket => json!({
+            "url": spec.url,
+            "headers": headers,
+            "message": message::write_websocket(&spec.body.ws),
+            "auth": auth,
+        }),
+    })
 }

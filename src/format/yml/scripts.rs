@@ -1,6 +1,10 @@
 //! The list of `scripts`, which holds the tests too.
 
+use serde_json::{Value, json};
+
+use super::document::{Change, Purpose, items, list};
 use super::reader::Slot;
+use crate::format::yaml::Node;
 use crate::model::{Field, RequestKind, ScriptSlot, Scripts};
 
 const HTTP: [(&str, ScriptSlot); 3] = [
@@ -45,4 +49,34 @@ fn script_mut<'a>(scripts: &'a mut Scripts, tests: &'a mut String, slot: ScriptS
         ScriptSlot::AfterMessageReceive => &mut scripts.after_message_receive,
         ScriptSlot::AfterCallEnd => &mut scripts.after_call_end,
     }
+}
+
+pub fn write<'a>(script_in: impl Fn(ScriptSlot) -> &'a str, kind: RequestKind, purpose: Purpose) -> Value {
+    let scripts = types(kind).iter().map(|(name, slot)| (name, script_in(*slot)));
+    list(scripts.filter(|(_, code)| !code.trim().is_empty()).map(
+        |(name, code)| json!({ "type": name, "code": if purpose == Purpose::Create { code.trim() } else { code } }),
+    ))
+}
+
+/// Makes both lists follow the file's, which may have another order, and scripts that have no effect.
+pub fn fit(change: Change) {
+    let text = |item: &Node, key| Value::from(item.get(key).and_then(Node::text));
+    let in_file = change.file.entries().iter().map(|item| &item.value);
+    let in_file: Vec<_> =
+        in_file.map(|item| json!({ "type": text(item, "type"), "code": text(item, "code") })).collect();
+    let (old, new) = (items(change.old), items(change.new));
+    let has_type = |scripts: &[Value], script: &Value| scripts.iter().any(|other| other["type"] == script["type"]);
+
+    let mut fitted = in_file.clone();
+    fitted.retain(|script| has_type(new, script) || !has_type(old, script));
+    for (index, script) in new.iter().enumerate().filter(|(_, script)| !old.contains(script)) {
+        match fitted.iter().rposition(|other| other["type"] == script["type"]) {
+            Some(last) => fitted[last] = script.clone(),
+            None => {
+                let next = fitted.iter().position(|other| has_type(&new[index..], other));
+                fitted.insert(next.unwrap_or(fitted.len()), script.clone());
+            }
+        }
+    }
+    (*change.old, *change.new) = (list(in_file), list(fitted));
 }

@@ -1,5 +1,8 @@
 //! A request's `settings`.
 
+use serde_json::{Value, json};
+
+use super::document::{Purpose, list, only_if, section, text};
 use super::reader::{Fields, Slot};
 use crate::model::RequestKind::{Graphql, Grpc, Http, WebSocket};
 use crate::model::{Field, RequestKind, Settings, Timeout, TlsSettings};
@@ -38,5 +41,40 @@ fn read_tls(tls: &Fields) -> TlsSettings {
         ca: tls.get("ca").filled(),
         cert: tls.get("cert").filled(),
         key: tls.get("key").filled(),
+    }
+}
+
+pub fn write(given: &Settings, kind: RequestKind, purpose: Purpose) -> Value {
+    let is_http = matches!(kind, Http | Graphql);
+    let settings = if purpose == Purpose::Create { &with_defaults(given) } else { given };
+    let has_timeout = is_http || (kind == WebSocket && settings.timeout != Some(Timeout::Inherit));
+    let mut block = section(json!({
+        "encodeUrl": only_if(is_http, settings.encode_url),
+        "timeout": only_if(has_timeout, json!(settings.timeout)),
+        "followRedirects": only_if(is_http, settings.follow_redirects),
+        "maxRedirects": only_if(is_http, settings.max_redirects),
+        "forwardAuthorizationHeader": only_if(is_http, settings.forward_authorization_header),
+        "keepAliveInterval": only_if(kind == WebSocket, settings.keep_alive_interval),
+        "omitHeaders": only_if(kind == Http, list(settings.omit_headers.iter().map(|name| name.trim()))),
+        "proxy": text(&settings.proxy),
+        "tls": section(json!(settings.tls)),
+    }));
+    if is_http && block.is_object() {
+        // Or the block itself would turn it on.
+        block["encodeUrl"] = settings.encode_url.unwrap_or(false).into();
+    }
+    block
+}
+
+/// What Bruno saves, except that credentials do not follow a redirect unless the definition says so.
+fn with_defaults(settings: &Settings) -> Settings {
+    Settings {
+        encode_url: settings.encode_url.or(Some(true)),
+        timeout: settings.timeout.or(Some(Timeout::Millis(0))),
+        follow_redirects: settings.follow_redirects.or(Some(true)),
+        max_redirects: settings.max_redirects.or(Some(5)),
+        forward_authorization_header: settings.forward_authorization_header.or(Some(false)),
+        keep_alive_interval: settings.keep_alive_interval.or(Some(0)),
+        ..settings.clone()
     }
 }

@@ -1,0 +1,120 @@
+//! Tells which items of a changed list are which items of the old one.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
+
+use super::emit::fields;
+use super::{Entry, Kind, Node};
+
+/// Comparing lists that share little is quadratic. After this time the answer is rough, but still right.
+const PATIENCE: Duration = Duration::from_millis(200);
+
+/// Where an item of the new list comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The old item at this index, perhaps changed. These indices ascend.
+    Stays(usize),
+    /// The old item at this index, unchanged.
+    Moves(usize),
+    New,
+}
+
+/// Pairs equal items first, then those of the same name, then those in the same place.
+pub fn align(old: &[Value], new: &[Value]) -> Vec<Origin> {
+    let mut pairing = Pairing { origins: vec![Origin::New; new.len()], deadline: Instant::now() + PATIENCE };
+    let whole = Stretch { old: (0..old.len()).collect(), new: (0..new.len()).collect() };
+    let mut unequal = pairing.pair_by(&whole, |index| &old[index], |index| &new[index]);
+    pairing.pair_moved(&mut unequal, old, new);
+    for stretch in unequal {
+        for Stretch { old, new } in pairing.pair_by(&stretch, |index| name(&old[index]), |index| name(&new[index])) {
+            if old.len() == new.len() {
+                old.into_iter().zip(new).for_each(|(from, to)| pairing.origins[to] = Origin::Stays(from));
+            }
+        }
+    }
+    pairing.origins
+}
+
+/// An item goes by its first text.
+fn name(item: &Value) -> Option<&str> {
+    item.as_str().or_else(|| fields(item).find_map(|(_, field)| field.as_str()))
+}
+
+/// The indices of items that lie between the same two pairs.
+struct Stretch {
+    old: Vec<usize>,
+    new: Vec<usize>,
+}
+
+struct Pairing {
+    origins: Vec<Origin>,
+    deadline: Instant,
+}
+
+impl Pairing {
+    /// Pairs the items whose keys are equal, in order, and gives the stretches that are left.
+    fn pair_by<K: Hash + Eq>(
+        &mut self,
+        stretch: &Stretch,
+        old_key: impl Fn(usize) -> K,
+        new_key: impl Fn(usize) -> K,
+    ) -> Vec<Stretch> {
+        let mut numbers = HashMap::new();
+        let mut number = |key| {
+            let next = numbers.len();
+            *numbers.entry(key).or_insert(next)
+        };
+        let old: Vec<_> = stretch.old.iter().map(|index| number(old_key(*index))).collect();
+        let new: Vec<_> = stretch.new.iter().map(|index| number(new_key(*index))).collect();
+        let mut left = Vec::new();
+        for step in capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(self.deadline)) {
+            let (old, new) = (&stretch.old[step.old_range()], &stretch.new[step.new_range()]);
+            if step.tag() == DiffTag::Equal {
+                old.iter().zip(new).for_each(|(from, to)| self.origins[*to] = Origin::Stays(*from));
+            } else {
+                left.push(Stretch { old: old.to_vec(), new: new.to_vec() });
+            }
+        }
+        left
+    }
+
+    /// Takes the items that left one stretch for another out of both.
+    fn pair_moved(&mut self, stretches: &mut [Stretch], old: &[Value], new: &[Value]) {
+        let mut unpaired: HashMap<&Value, Vec<usize>> = HashMap::new();
+        for from in stretches.iter().flat_map(|stretch| &stretch.old).rev() {
+            unpaired.entry(&old[*from]).or_default().push(*from);
+        }
+        let mut has_moved = vec![false; old.len()];
+        for to in stretches.iter().flat_map(|stretch| &stretch.new) {
+            if let Some(from) = unpaired.get_mut(&new[*to]).and_then(Vec::pop) {
+                (self.origins[*to], has_moved[from]) = (Origin::Moves(from), true);
+            }
+        }
+        for stretch in stretches {
+            stretch.old.retain(|from| !has_moved[*from]);
+            stretch.new.retain(|to| self.origins[*to] == Origin::New);
+        }
+    }
+}
+
+/// The index in the file of each item that was read from it. A file may hold more, which the reader passed over.
+pub fn locate(read: &[Value], in_file: &[Entry]) -> Option<Vec<usize>> {
+    if read.len() == in_file.len() {
+        return Some((0..read.len()).collect());
+    }
+    let mut rest = in_file.iter().enumerate();
+    read.iter().map(|item| Some(rest.find(|(_, entry)| resembles(&entry.value, item))?.0)).collect()
+}
+
+fn resembles(node: &Node, item: &Value) -> bool {
+    let holds = |node: Option<&Node>, value: &Value| match (node, value.as_str()) {
+        (_, None | Some("")) => true,
+        (Some(node), text) => node.text() == text || !matches!(node.kind, Kind::Scalar(..)),
+        (None, _) => false,
+    };
+    !node.is_null() && holds(Some(node), item) && fields(item).all(|(key, field)| holds(node.get(key), field))
+}

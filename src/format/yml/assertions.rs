@@ -1,0 +1,60 @@
+//! Assertions: one text in a definition, an `operator` and a `value` in the file.
+
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+
+use super::document::{Change, items, list};
+use super::entries::{entry_of, write_row};
+use super::reader::Slot;
+use crate::format::yaml::{Kind, Node};
+use crate::model::{Entry, Field};
+
+#[rustfmt::skip]
+const BINARY: [&str; 16] = [
+    "eq", "neq", "gt", "gte", "lt", "lte", "in", "notIn", "contains", "notContains", "length", "matches", "notMatches",
+    "startsWith", "endsWith", "between",
+];
+#[rustfmt::skip]
+const UNARY: [&str; 12] = [
+    "isEmpty", "isNotEmpty", "isNull", "isUndefined", "isDefined", "isTruthy", "isFalsy", "isJson", "isNumber",
+    "isString", "isBoolean", "isArray",
+];
+
+pub fn read(list: Slot) -> Vec<Entry> {
+    list.marked_rows(Field::Assertion, |row| {
+        let words: Vec<_> = ["operator", "value"].into_iter().filter_map(|key| row.get(key).text()).collect();
+        Some(entry_of(row, row.get("expression").string(), words.join(" ")))
+    })
+}
+
+pub fn write(assertions: &[Entry]) -> Value {
+    list(assertions.iter().map(|Entry { name, value, enabled, description, .. }| {
+        let (operator, operand) = split(value);
+        write_row(json!({ "expression": name, "operator": operator, "value": operand }), description, *enabled)
+    }))
+}
+
+/// The operator, and the operand if it takes one. Text that starts with no operator is the operand of `eq`.
+pub fn split(assertion: &str) -> (&str, Option<&str>) {
+    let (first, rest) = assertion.trim().split_once(' ').unwrap_or((assertion.trim(), ""));
+    match first {
+        _ if UNARY.contains(&first) => (first, None),
+        _ if BINARY.contains(&first) => (first, Some(rest)),
+        _ => ("eq", Some(assertion)),
+    }
+}
+
+/// An assertion that changes is compared with its very words in the file, whose operator may be misspelt.
+pub fn fit(change: Change) {
+    const KEYS: [&str; 2] = ["operator", "value"];
+    let words = |row: &Value| KEYS.map(|key| row[key].clone());
+    let unchanged: HashSet<_> = items(change.new).iter().map(words).collect();
+    let in_file = change.file.entries().iter().map(|item| &item.value).filter(|item| matches!(item.kind, Kind::Map(_)));
+    let rows = change.old.as_array_mut().into_iter().flatten().zip(in_file);
+    for (old, node) in rows.filter(|(old, _)| !unchanged.contains(&words(old))) {
+        for key in KEYS {
+            old[key] = node.get(key).and_then(Node::text).into();
+        }
+    }
+}
