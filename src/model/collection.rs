@@ -7,7 +7,7 @@ use serde_with::skip_serializing_none;
 use super::{Auth, Entry, ScriptSlot, Scripts, Vars};
 
 /// The syntax of a collection's files.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
     Yml,

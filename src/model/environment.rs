@@ -128,3 +128,12 @@ impl ExternalSecret {
         }
     }
 }
+
+/// What is shown in place of a secret's value.
+pub const MASK: &str = "********";
+
+/// Whether the name of a `process.env` variable marks its value as a secret.
+pub fn names_a_secret(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    ["key", "token", "secret", "pass", "auth", "credential"].iter().any(|word| name.contains(word))
+}

@@ -73,7 +73,7 @@ pub struct Scripts {
 }
 
 /// A place in a file that holds a script.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum ScriptSlot {
     PreRequest,

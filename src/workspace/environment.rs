@@ -52,7 +52,14 @@ impl Workspace {
         choice: &EnvironmentChoice,
     ) -> Result<ActiveEnvironment> {
         let environments = self.environments_of(collection.map(|collection| &collection.layout))?;
-        let source = environments.read(environments.file(choice)?)?;
+        self.activate(&environments, environments.read(environments.file(choice)?)?)
+    }
+
+    pub(super) fn activate(
+        &self,
+        environments: &Environments,
+        source: Source<Environment>,
+    ) -> Result<ActiveEnvironment> {
         let mut active = ActiveEnvironment { name: environments.name_of(&source.file).to_owned(), ..<_>::default() };
         for Source { file, value, .. } in environments.chain(source, &mut active.warnings)?.into_iter().rev() {
             let has_secrets = value.variables.iter().any(|variable| variable.secret);

@@ -102,14 +102,17 @@ impl Workspace {
     /// `None` where `folder` has no marker.
     pub(super) fn layout_at(&self, folder: &Location) -> Option<Layout> {
         let format = format_of(folder)?;
-        let marker = read_marker(folder, format);
-        Some(Layout {
-            folder: folder.clone(),
-            format,
-            ignored: marker.as_ref().map(|marker| ignored_paths(&marker.value)).unwrap_or_default(),
-            marker,
-            index: self.index.clone(),
-        })
+        Some(self.layout_with(folder.clone(), format, read_marker(folder, format)))
+    }
+
+    pub(super) fn layout_with(
+        &self,
+        folder: Location,
+        format: Format,
+        marker: Result<Source<CollectionDefinition>>,
+    ) -> Layout {
+        let ignored = marker.as_ref().map(|marker| ignored_paths(&marker.value)).unwrap_or_default();
+        Layout { folder, format, marker, ignored, index: self.index.clone() }
     }
 }
 

@@ -115,7 +115,7 @@ impl Location {
     }
 
     /// One system call, which is safe because every folder on the way has been checked.
-    fn is_link(&self) -> bool {
+    pub fn is_link(&self) -> bool {
         let status = rustix::fs::statat(self.handle(), self.path(), AtFlags::SYMLINK_NOFOLLOW);
         status.is_ok_and(|status| FileType::from_raw_mode(status.st_mode) == FileType::Symlink)
     }

@@ -3,6 +3,7 @@
 //! Every file is reached through a [`location::Location`], which cannot lie outside the boundary.
 
 mod boundary;
+mod change;
 mod collection;
 mod discovery;
 mod disk;
@@ -19,17 +20,24 @@ mod order;
 mod parallel;
 mod secrets;
 mod source;
+mod stats;
 mod tree;
 mod views;
+mod write;
 
 use std::sync::Arc;
 
+pub use self::change::{
+    CrudRequests, Destination, DotenvContent, Duplicate, EnvironmentNaming, Move, NewCollection, NewEnvironment,
+    NewFolder, NewRequest, Position, TestSuite, VariableChanges, VariableEdits,
+};
 pub use self::collection::{Collection, Item, Plan};
-pub use self::edit::Edit;
+pub use self::edit::{Edit, ScriptMode};
 pub use self::environment::{ActiveEnvironment, EnvironmentChoice};
 pub use self::listing::{Listed, TreeItem};
 pub use self::source::{Saved, Uid};
 pub use self::views::RequestChoice;
+pub use self::write::{Guard, Transaction};
 
 use self::boundary::Boundary;
 use self::index::Index;
@@ -44,6 +52,7 @@ pub struct Workspace {
     index: Arc<Index>,
     secrets: SecretStore,
     is_read_only: bool,
+    max_diff_bytes: usize,
 }
 
 impl Workspace {
@@ -58,6 +67,8 @@ impl Workspace {
             index: Arc::new(Index::new(config.max_request_files)),
             boundary: Arc::new(boundary),
             is_read_only: config.read_only,
+            // As JSON text a diff grows, and a reply holds more than the diff.
+            max_diff_bytes: config.max_reply_bytes / 2,
         })
     }
 

@@ -69,3 +69,9 @@ impl EnvironmentAddress {
         }
     }
 }
+
+#[derive(Deserialize, JsonSchema)]
+pub struct DotenvName {
+    /// .env (default) or .env.NAME
+    pub filename: Option<String>,
+}

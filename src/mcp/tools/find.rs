@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::address::{EnvironmentAddress, FolderAddress, InCollection, MaybeInCollection, RequestAddress};
+use super::address::{DotenvName, EnvironmentAddress, FolderAddress, InCollection, MaybeInCollection, RequestAddress};
 use crate::config::Toolset::Core;
 use crate::error::Result;
 use crate::mcp::Effect::Read;
@@ -97,12 +97,6 @@ struct Subtree {
     /// Levels; default all
     #[schemars(range(min = 1))]
     depth: Option<usize>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-pub struct DotenvName {
-    /// .env (default) or .env.NAME
-    pub filename: Option<String>,
 }
 
 fn list_collections(call: Call, filter: Filter, paging: Paging) -> Result<impl Serialize> {

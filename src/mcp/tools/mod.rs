@@ -1,9 +1,14 @@
 //! The tools, by subject. Each file has a `tools()` list, and the handlers that it names.
 
 mod address;
+mod collections;
+mod environments;
 mod find;
+mod folders;
+mod requests;
 mod runs;
 mod status;
+mod tabs;
 
 use super::Tool;
 
@@ -13,5 +18,9 @@ pub fn all() -> Vec<Tool> {
     all.extend(find::tools());
     all.extend(runs::tools());
     all.extend(status::tools());
+    all.extend(requests::tools());
+    all.extend(environments::tools());
+    all.extend(folders::tools());
+    all.extend(collections::tools());
     all
 }

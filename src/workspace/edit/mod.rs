@@ -8,6 +8,7 @@ mod decode;
 mod params;
 mod patch;
 mod rules;
+mod scripts;
 #[cfg(test)]
 mod tests;
 
@@ -18,6 +19,8 @@ use serde_json::{Map, Value};
 
 pub use self::decode::decode;
 use self::patch::FieldPath;
+pub use self::patch::fill_in;
+pub use self::scripts::ScriptMode;
 use crate::error::{Code, Error, Result};
 
 /// The parts apply in the order of the fields.
@@ -63,7 +66,7 @@ impl Edit {
         let mut new = old.clone();
         if let Some(definition) = &self.definition {
             let mut json = Value::Object(definition.clone());
-            patch::fill_in(&mut json, old.kept_fields());
+            fill_in(&mut json, old.kept_fields());
             new = decode(&json)?;
         }
         if let Some(changes) = &self.changes {

@@ -1,0 +1,277 @@
+//! Creates, updates, clones, moves and deletes collections.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::{Deleted, names};
+use crate::error::{Code, Error, Result};
+use crate::format::bruno_json;
+use crate::model::{CollectionDefinition, Format, Root};
+use crate::workspace::Workspace;
+use crate::workspace::disk::EntryKind;
+use crate::workspace::edit::{Definition as _, Edit, decode, fill_in};
+use crate::workspace::layout::{BRU_ROOT_FILE, Layout, is_passed_over};
+use crate::workspace::location::Location;
+use crate::workspace::source::{Source, Uid, revision_of};
+use crate::workspace::views::{CollectionSources, CollectionView};
+use crate::workspace::write::{Access, Changed, Guard, Transaction, refuse_nesting};
+
+const GITIGNORE: &str = "# Secrets\n.env*\n\n# Dependencies\nnode_modules\n\n# OS files\n.DS_Store\nThumbs.db";
+
+#[derive(Default, Deserialize, JsonSchema)]
+pub struct NewCollection {
+    pub name: String,
+    /// Parent folder; default: the workspace
+    pub location: Option<String>,
+    /// Default: from the name
+    pub folder_name: Option<String>,
+    /// Default yml
+    pub format: Option<Format>,
+    pub bruno_config: Option<Map<String, Value>>,
+    /// {request: {headers, auth, vars, script, tests}, docs}
+    pub root: Option<Map<String, Value>>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+pub struct Destination {
+    /// Parent folder; default: the same
+    pub target_location: Option<String>,
+    pub folder_name: Option<String>,
+    pub name: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct SavedCollection {
+    pub collection_path: String,
+    pub name: String,
+    pub revision: String,
+}
+
+impl Workspace {
+    pub fn create_collection(&self, new: &NewCollection) -> Result<CollectionView> {
+        self.view_of(self.write(&Guard::default(), |transaction| Ok(transaction.add_collection(new)?.folder))?)
+    }
+
+    pub fn update_collection(
+        &self,
+        collection_path: &str,
+        edit: &Edit,
+        guard: &Guard,
+    ) -> Result<Changed<SavedCollection>> {
+        self.write(guard, |transaction| {
+            let layout = self.layout(collection_path)?;
+            let sources = layout.read_sources()?;
+            transaction.expect(&layout.folder, &sources.revision())?;
+            let saved = transaction.edit_collection(&layout, &sources, edit)?;
+            if saved.name != layout.name() {
+                transaction.relist_collections(&layout.folder, &layout.folder, Some(&saved.name))?;
+            }
+            Ok(saved)
+        })
+    }
+
+    /// Copies every file, `.env` and the values of secrets included, but not `.git` or `node_modules`.
+    pub fn clone_collection(&self, collection_path: &str, to: &Destination) -> Result<CollectionView> {
+        let made = self.write(&Guard::default(), |transaction| {
+            let layout = self.layout(collection_path)?;
+            let (target, name) = self.place_clone(&layout, to)?;
+            refuse_nesting(&layout.folder, &target)?;
+            let mut sources = layout.read_sources()?;
+            transaction.copy_folder(&layout.folder, &target)?;
+            transaction.secrets()?.copy(&layout.folder, &target);
+            sources.marker.file = target.child(layout.format.marker())?;
+            transaction.edit_collection(&layout, &sources, &renaming(Some(&name)))?;
+            transaction.list_collection(&target, &name)?;
+            Ok(target)
+        })?;
+        self.view_of(made)
+    }
+
+    /// In a dry run the view is of the files where they are, under the path and name that they would get.
+    pub fn move_collection(
+        &self,
+        collection_path: &str,
+        to: &Destination,
+        guard: &Guard,
+    ) -> Result<Changed<CollectionView>> {
+        let mut moved = self.write(guard, |transaction| {
+            let layout = self.layout(collection_path)?;
+            let sources = layout.read_sources()?;
+            transaction.expect(&layout.folder, &sources.revision())?;
+            let name = to.folder_name.as_deref().map_or(Ok(layout.folder.name().to_owned()), names::given)?;
+            refuse_top(&layout.folder, "moved")?;
+            let target = self.parent_for(&layout, to)?.child(&name)?;
+            let saved = transaction.edit_collection(&layout, &sources, &renaming(to.name.as_deref()))?;
+            transaction.relist_collections(&layout.folder, &target, to.name.as_deref())?;
+            transaction.rename(&layout.folder, &target)?;
+            Ok(SavedCollection { collection_path: target.to_string(), ..saved })
+        })?;
+        let SavedCollection { collection_path: target, name, revision } = &moved.subject;
+        let view = self.get_collection(if moved.dry_run { collection_path } else { target })?;
+        let (uid, name, revision) = (Uid::of(target), name.clone(), revision.clone());
+        let mut view = CollectionView { collection_path: target.clone(), uid, name, revision, ..view };
+        moved.warnings.append(&mut view.warnings);
+        Ok(moved.with_subject(view))
+    }
+
+    pub fn delete_collection(&self, collection_path: &str, guard: &Guard) -> Result<Changed<Deleted>> {
+        self.write(guard, |transaction| {
+            let layout = self.layout(collection_path)?;
+            refuse_top(&layout.folder, "deleted")?;
+            if guard.expected_revision.is_some() {
+                transaction.expect(&layout.folder, &layout.read_sources()?.revision())?;
+            }
+            transaction.unlist_collections(&layout.folder)?;
+            transaction.remove_folder(&layout.folder)?;
+            Ok(transaction.deleted(&layout.folder))
+        })
+    }
+
+    fn view_of(&self, made: Changed<Location>) -> Result<CollectionView> {
+        let mut view = self.get_collection(&made.subject.shown())?;
+        view.warnings.extend(made.warnings);
+        Ok(view)
+    }
+
+    /// The clone's folder and name.
+    fn place_clone(&self, layout: &Layout, to: &Destination) -> Result<(Location, String)> {
+        let parent = self.parent_for(layout, to)?;
+        let name = to.name.clone().unwrap_or_else(|| format!("{} copy", layout.name()));
+        if to.folder_name.is_some() || to.name.is_some() {
+            return Ok((parent.child(&folder_name_for(to.folder_name.as_deref(), &name)?)?, name));
+        }
+        let usual = names::derived(&format!("{} copy", layout.folder.name()))?;
+        let mut candidates = names::numbered(&usual).zip(names::numbered(&name));
+        let (folder_name, name) = candidates.find(|(one, _)| !parent.listed(one).exists()).unwrap_or_default();
+        Ok((parent.child(&folder_name)?, name))
+    }
+
+    fn parent_for(&self, layout: &Layout, to: &Destination) -> Result<Location> {
+        match (&to.target_location, layout.folder.parent()) {
+            (None, Some(beside)) => Ok(beside),
+            (location, _) => self.collection_parent(location.as_deref()),
+        }
+    }
+
+    fn collection_parent(&self, location: Option<&str>) -> Result<Location> {
+        let parent = self.boundary.resolve(&self.boundary.root, location.unwrap_or("."))?;
+        names::check_missing_folders(&parent)?;
+        Ok(parent)
+    }
+}
+
+impl NewCollection {
+    fn definition(&self, format: Format) -> Result<CollectionDefinition> {
+        let version = match format {
+            Format::Yml => json!({"opencollection": "1.0.0"}),
+            Format::Bru => json!({"version": "1"}),
+        };
+        let mut config = json!({});
+        for part in [version, json!({"name": self.name, "type": "collection"})] {
+            fill_in(&mut config, part);
+        }
+        fill_in(&mut config, self.bruno_config.clone().into());
+        fill_in(&mut config, json!({"ignore": ["node_modules", ".git"]}));
+        let mut definition: CollectionDefinition = decode(&json!({"brunoConfig": config, "root": self.root}))?;
+        definition.settle(&CollectionDefinition::default())?;
+        Ok(definition)
+    }
+}
+
+impl Transaction<'_> {
+    /// Adds a collection in a folder that is new or empty. Items can be added to it in the same transaction.
+    pub fn add_collection(&mut self, new: &NewCollection) -> Result<Layout> {
+        let format = new.format.unwrap_or(Format::Yml);
+        let parent = self.workspace.collection_parent(new.location.as_deref())?;
+        let folder = parent.child(&folder_name_for(new.folder_name.as_deref(), &new.name)?)?;
+        let value = new.definition(format)?;
+        if !folder.is_folder() || !folder.entries()?.is_empty() {
+            self.make_folder(&folder)?;
+        }
+        let file = folder.child(format.marker())?;
+        let text = match format {
+            Format::Yml => self.create(&file, &value, format)?,
+            Format::Bru => {
+                let text = bruno_json::create(&value.bruno_config);
+                self.create_text(&file, &text)?;
+                self.save_root_file(&folder, None, &value.root)?;
+                text
+            }
+        };
+        self.create_text(&folder.child(".gitignore")?, GITIGNORE)?;
+        self.list_collection(&folder, &new.name)?;
+        let marker = Source { file, text, value, lines: Default::default(), notes: Vec::new() };
+        Ok(self.workspace.layout_with(folder, format, Ok(marker)))
+    }
+
+    pub(super) fn edit_collection(
+        &mut self,
+        layout: &Layout,
+        sources: &CollectionSources,
+        edit: &Edit,
+    ) -> Result<SavedCollection> {
+        let new = edit.apply(&sources.definition())?;
+        let marker = &sources.marker;
+        let text = match layout.format {
+            Format::Yml => self.save(marker, &new, Format::Yml)?,
+            Format::Bru => {
+                let config = bruno_json::edit(&marker.text, &new.bruno_config)
+                    .map_err(|error| error.in_file(marker.file.shown()))?;
+                self.replace(&marker.file, Some(&marker.text), &config, Access::Kept)?;
+                config + &self.save_root_file(&layout.folder, sources.root_file.as_ref(), &new.root)?
+            }
+        };
+        let name = new.bruno_config.text(&["name"]).unwrap_or(layout.name()).to_owned();
+        Ok(SavedCollection { collection_path: layout.folder.to_string(), name, revision: revision_of(&text) })
+    }
+
+    /// The new text of `collection.bru`, which a collection gets once it has something to say.
+    fn save_root_file(
+        &mut self,
+        folder: &Location,
+        source: Option<&Source<CollectionDefinition>>,
+        root: &Root,
+    ) -> Result<String> {
+        let new = CollectionDefinition { root: root.clone(), ..CollectionDefinition::default() };
+        match source {
+            Some(source) => self.save(source, &new, Format::Bru),
+            None if *root == Root::default() => Ok(String::new()),
+            None => self.create(&folder.child(BRU_ROOT_FILE)?, &new, Format::Bru),
+        }
+    }
+
+    fn copy_folder(&mut self, from: &Location, to: &Location) -> Result<()> {
+        let mut folders = vec![(from.clone(), to.clone())];
+        while let Some((from, to)) = folders.pop() {
+            self.make_folder(&to)?;
+            for entry in from.entries()?.into_iter().filter(|entry| !is_passed_over(&entry.name)) {
+                let copy = to.listed(&entry.name);
+                match from.child(&entry.name) {
+                    Ok(inner) if entry.kind == EntryKind::Folder => folders.push((inner, copy)),
+                    Ok(file) if file.is_file() => self.copy_file(&file, &copy),
+                    _ => self.warn(format!("`{}` is not copied: it is not a plain file", from.listed(&entry.name))),
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn folder_name_for(folder_name: Option<&str>, name: &str) -> Result<String> {
+    folder_name.map_or_else(|| names::derived(name), names::given)
+}
+
+fn renaming(name: Option<&str>) -> Edit {
+    Edit::default().setting("brunoConfig.name", name)
+}
+
+fn refuse_top(folder: &Location, verb: &str) -> Result<()> {
+    if folder.parent().is_some() {
+        return Ok(());
+    }
+    Err(Error::new(
+        Code::InvalidArgument,
+        format!("`{folder}` is the very folder that is served, and cannot be {verb}"),
+    ))
+}

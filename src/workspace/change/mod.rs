@@ -1,0 +1,41 @@
+//! The changes that callers can make, by subject. Each is one transaction.
+//!
+//! The `add_…` methods of [`Transaction`](super::Transaction) serve whoever makes many files at once.
+
+mod builders;
+mod collections;
+mod dotenv;
+mod environments;
+mod folders;
+mod items;
+mod names;
+mod registry;
+mod reports;
+mod requests;
+mod variables;
+
+use serde::Serialize;
+
+pub use self::builders::{CrudRequests, TestSuite};
+pub use self::collections::{Destination, NewCollection};
+pub use self::dotenv::DotenvContent;
+pub use self::environments::{EnvironmentNaming, NewEnvironment};
+pub use self::folders::NewFolder;
+pub use self::items::{Move, Position};
+pub use self::requests::{Duplicate, NewRequest};
+pub use self::variables::{VariableChanges, VariableEdits};
+
+/// What a deletion reports.
+#[derive(Serialize)]
+pub struct Deleted {
+    /// False in a dry run, and where there was nothing to delete.
+    pub deleted: bool,
+    /// From the workspace.
+    pub path: String,
+}
+
+impl super::Transaction<'_> {
+    fn deleted(&self, place: &super::location::Location) -> Deleted {
+        Deleted { deleted: !self.is_dry_run() && place.exists(), path: place.to_string() }
+    }
+}
