@@ -61,6 +61,7 @@ await Promise.all([
   ...SHARED.map((name) => library(name, whole(name), ['safe', 'developer'])),
   ...Object.entries(STAND_INS).map(([name, from]) => library(name, whole(from), ['safe'])),
   library('url', URL_CLASSES, ['safe']),
+  library('p521', "export { p521 } from '@noble/curves/nist.js';", ['safe']),
   ...DEVELOPER_ONLY.map((name) => library(name, whole(name), ['developer'], 'node')),
   api('safe'),
   api('developer'),

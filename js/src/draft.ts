@@ -54,6 +54,5 @@ export function reportRequest(): void {
   let pairs = toPairs(headers);
   if (binary?.type) pairs = [...pairs.filter(([name]) => !sameName(name, 'content-type')), ['content-type', binary.type]];
   const enabled = pairs.map(([name, value]) => ({ name, value, enabled: true }));
-  const text = binary && Buffer.from(binary.base64, 'base64').toString();
-  tell('request', { ...rest, headers: [...enabled, ...disabledHeaders], body: text ?? body });
+  tell('request', { ...rest, headers: [...enabled, ...disabledHeaders], body: binary ? Buffer.from(binary.base64, 'base64') : body });
 }

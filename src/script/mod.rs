@@ -12,6 +12,7 @@ mod pool;
 mod process;
 mod protocol;
 mod record;
+mod scan;
 mod session;
 mod tasks;
 mod views;

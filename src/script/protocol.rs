@@ -9,11 +9,14 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::ReplacedBody;
+use super::{ReplacedBody, scan};
 use crate::error::{Code, Error, Result};
 use crate::model::{Draft, Headers, LogLine};
 use crate::net::Cookie;
 use crate::variables::Layer;
+
+/// Parsed, a value takes some fifty times the bytes of the shortest text for it.
+const MOST_VALUES: usize = 4_000_000;
 
 /// Set by the worker's own code, where no script can forge it.
 #[derive(Clone, Copy)]
@@ -34,6 +37,12 @@ pub enum Frame {
 
 impl Frame {
     pub fn parse(frame: &[u8]) -> Result<Self> {
+        if frame.len() > MOST_VALUES && scan::count_values(frame) > MOST_VALUES {
+            return Err(Error::new(
+                Code::TooLarge,
+                format!("more than {MOST_VALUES} values cannot leave a script at once"),
+            ));
+        }
         let parsed = match frame.split_first() {
             Some((&kind, json)) if kind == Kind::Notice as u8 => serde_json::from_slice(json).map(Self::Notice),
             Some((&kind, json)) if kind == Kind::Question as u8 => serde_json::from_slice(json).map(Self::Question),

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::protocol::{Answer, Evaluated, Failure, Location, Notice};
-use super::{Job, Outcome, Source, Work};
+use super::{Job, Outcome, Source, Work, scan};
 use crate::error::{Code, Error, Result};
 use crate::model::json::holds_big_integer;
 use crate::model::{LogLine, Phase, TestResult, Verdict};
@@ -14,8 +14,6 @@ const MOST_LOG_LINES: usize = 1_000;
 const LOG_BYTES: usize = 1 << 20;
 const MOST_WARNINGS: usize = 20;
 const LONGEST_WARNING: usize = 1_000;
-/// The shortest integer that JavaScript rounds.
-const BIG_DIGITS: usize = 16;
 const ROUNDED: &str = "a script was given an integer past 2^53, which JavaScript rounds; \
     to keep it exact, use a plain path such as res.body.id in an assertion or a post-response variable";
 
@@ -83,10 +81,8 @@ impl<'a> Record<'a> {
     }
 
     pub fn check_json(&mut self, text: &str) {
-        if has_long_integer(text)
-            && let Ok(value) = serde_json::from_str(text)
-        {
-            self.check_value(&value);
+        if scan::holds_big_integer(text) {
+            self.warn(ROUNDED);
         }
     }
 
@@ -166,12 +162,4 @@ impl<'a> Record<'a> {
             Work::Expressions(expressions) => expressions.len(),
         }
     }
-}
-
-/// A quick test that spares most bodies a parse: a long run of digits that is no fraction and no whole string.
-fn has_long_integer(text: &str) -> bool {
-    let is_part = |byte: &u8| byte.is_ascii_digit() || matches!(byte, b'.' | b'"');
-    text.as_bytes()
-        .split(|byte| !is_part(byte))
-        .any(|run| run.len() >= BIG_DIGITS && run.iter().all(u8::is_ascii_digit))
 }

@@ -4,12 +4,13 @@ import type { Answer } from '../protocol';
 import { parse, stringify } from '../values';
 
 export interface KeyInfo {
-  private: boolean;
   type: string;
-  details: object;
+  details: { modulusLength?: number; namedCurve?: string };
+  public: string;
+  private: string | null;
 }
 
-interface Signing {
+export interface Signing {
   key: string;
   hash: string;
   pss: boolean;

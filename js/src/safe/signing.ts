@@ -1,5 +1,7 @@
 // The part of Node's `crypto` on which jsonwebtoken stands.
-import { compute, type KeyInfo } from './native';
+import type * as curves from '@noble/curves/nist.js';
+import { library } from '../libraries';
+import { compute, type KeyInfo, type Signing } from './native';
 
 type Material = string | Uint8Array | KeyObject | { key: Material; padding?: number };
 
@@ -48,6 +50,24 @@ const keyFields = (key: Material) => ({
   pss: typeof key === 'object' && 'padding' in key && key.padding === PSS_PADDING,
 });
 
+// The worker's Rust has every algorithm but ES512.
+const p521 = () => library<typeof curves>('p521').p521;
+const P521_OPTIONS = { format: 'der', lowS: false } as const;
+const isP521 = (key: KeyInfo) => key.details.namedCurve === 'secp521r1';
+const bytes = (base64: string | null) => new Uint8Array(Buffer.from(base64 ?? '', 'base64'));
+
+function sign(input: Signing): string {
+  const key = compute('keyInfo', input.key);
+  if (!isP521(key)) return compute('sign', input);
+  return Buffer.from(p521().sign(bytes(input.data), bytes(key.private), P521_OPTIONS)).toString('base64');
+}
+
+function verify(input: Signing, signature: string): boolean {
+  const key = compute('keyInfo', input.key);
+  if (!isP521(key)) return compute('verify', [input, signature]);
+  return p521().verify(bytes(signature), bytes(input.data), bytes(key.public), P521_OPTIONS);
+}
+
 export const signing = {
   KeyObject,
   constants: { RSA_PKCS1_PSS_PADDING: PSS_PADDING, RSA_PSS_SALTLEN_DIGEST: -1 },
@@ -59,9 +79,9 @@ export const signing = {
     digest: () => compute('hmac', { ...input(), key: bytesOf(key).toString('base64') }),
   })),
   createSign: (algorithm: string) => gathering(algorithm, (input) => ({
-    sign: (key: Material) => compute('sign', { ...input(), ...keyFields(key) }),
+    sign: (key: Material) => sign({ ...input(), ...keyFields(key) }),
   })),
   createVerify: (algorithm: string) => gathering(algorithm, (input) => ({
-    verify: (key: Material, signature: string) => compute('verify', [{ ...input(), ...keyFields(key) }, signature]),
+    verify: (key: Material, signature: string) => verify({ ...input(), ...keyFields(key) }, signature),
   })),
 };

@@ -1,5 +1,7 @@
 //! RSA and elliptic-curve keys, for JSON Web Tokens.
 
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
 use pkcs8::der::asn1::{AnyRef, BitStringRef};
 use pkcs8::der::{Decode, Encode};
 use pkcs8::{PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
@@ -79,7 +81,7 @@ impl Key {
         fields(&signed_part)?.iter().find_map(|field| Self::public(&field.to_der().ok()?))
     }
 
-    /// As Node's `KeyObject` does.
+    /// What Node's `KeyObject` tells, and both parts.
     pub fn describe(&self) -> Value {
         let (kind, details) = match self.modulus_bits() {
             Some(bits) => ("rsa", json!({"modulusLength": bits})),
@@ -89,7 +91,8 @@ impl Key {
                 ("ec", json!({"namedCurve": curve.map(|(_, name)| name)}))
             }
         };
-        json!({"private": self.private.is_some(), "type": kind, "details": details})
+        let private = self.private.as_ref().map(|private| BASE64_STANDARD.encode(private));
+        json!({"type": kind, "details": details, "public": BASE64_STANDARD.encode(&self.public), "private": private})
     }
 
     pub fn sign(&self, hash: Hash, pss: bool, data: &[u8]) -> Result<Vec<u8>> {
@@ -149,7 +152,7 @@ fn elliptic(hash: Hash) -> Result<Elliptic> {
     match hash {
         Hash::Sha256 => Ok((&algorithms::ECDSA_P256_SHA256_ASN1_SIGNING, &algorithms::ECDSA_P256_SHA256_ASN1)),
         Hash::Sha384 => Ok((&algorithms::ECDSA_P384_SHA384_ASN1_SIGNING, &algorithms::ECDSA_P384_SHA384_ASN1)),
-        Hash::Sha512 => Err(refusal("ES512 needs BRUNO_SANDBOX=developer")),
+        Hash::Sha512 => Err(refusal("ES512 needs a key on the curve P-521")),
     }
 }
 
