@@ -3,7 +3,7 @@ import type Ajv from 'ajv';
 import { messageOf } from '../failure';
 import { tell } from '../host';
 import { library } from '../libraries';
-import { isObject, isPlain, stringify } from '../values';
+import { isObject, isPlain, once, stringify } from '../values';
 import { isInTest } from './test';
 
 declare global {
@@ -26,6 +26,7 @@ const DRAFT_7 = /^http:\/\/json-schema\.org\/draft-07\/schema#?$/;
 
 let chai: Chai.ChaiStatic & { util: { eql(one: unknown, other: unknown): boolean } };
 let bareExpects = 0;
+const schemaChecker = once(newAjv);
 
 export let uncountedExpect: Chai.ExpectStatic;
 
@@ -59,11 +60,9 @@ function jsonSchema(this: Subject, schema: { $schema?: string }, options?: objec
   if (schema?.$schema && !DRAFT_7.test(schema.$schema)) {
     throw new chai.AssertionError(`Unsupported JSON Schema version: "${schema.$schema}"; use draft-07, or remove $schema`);
   }
-  const ajv = new (library<typeof Ajv>('ajv'))({ allErrors: true, ...options });
-  library<(ajv: Ajv) => void>('ajv-formats')(ajv);
   let validate;
   try {
-    validate = ajv.compile(schema);
+    validate = compileSchema(schema, options);
   } catch (error) {
     throw new chai.AssertionError(`JSON schema compile error: ${messageOf(error)}`);
   }
@@ -72,6 +71,19 @@ function jsonSchema(this: Subject, schema: { $schema?: string }, options?: objec
     `expected #{this} to match JSON schema, validation errors: ${stringify(validate.errors)}`,
     'expected #{this} to not match JSON schema',
   );
+}
+
+function compileSchema(schema: object, options?: object) {
+  // An Ajv's first check of a schema is slow, since it compiles the schema of schemas: so one checks for all.
+  void schemaChecker().validateSchema(schema, true);
+  // A new one compiles, so that two schemas may have the same `$id`.
+  return newAjv({ validateSchema: false, ...options }).compile(schema);
+}
+
+function newAjv(options?: object): Ajv {
+  const ajv = new (library<typeof Ajv>('ajv'))({ allErrors: true, ...options });
+  library<(ajv: Ajv) => void>('ajv-formats')(ajv);
+  return ajv;
 }
 
 function jsonBody(this: Subject, ...given: unknown[]): void {

@@ -42,6 +42,8 @@ test('headers are read in any case', () => {
 test("chai has Bruno's words", () => {
   expect(res.body).to.be.json.and.have.jsonBody('items[1]["sku"]', 'b').and.not.have.jsonBody('items[2]');
   expect('a@b.example').to.have.jsonSchema({ type: 'string', format: 'email' });
+  for (const type of ['number', 'integer']) expect(1).to.have.jsonSchema({ $id: 'same', type });
+  expect(() => expect(1).to.have.jsonSchema({ type: 'nope' })).to.throw('compile error');
   expect(() => expect(1).to.have.jsonSchema({ type: 'string' })).to.throw('must be string');
   expect(() => expect(1).to.not.have.jsonSchema({ $schema: 'https://json-schema.org/draft/2020-12/schema' })).to.throw('draft-07');
 });
