@@ -28,5 +28,5 @@ mod workspace;
 
 pub use config::Config;
 pub use error::{Code, Error};
-pub use script::worker_main;
+pub use script::{LICENSES, worker_main};
 pub use server::{healthcheck, serve};

@@ -14,6 +14,7 @@ fn main() -> ExitCode {
         "" => exit(Config::from_env().and_then(bruno_headless::serve)),
         "healthcheck" => exit(bruno_headless::healthcheck()),
         "--help" | "-h" | "help" => print(HELP),
+        "--licenses" => print(bruno_headless::LICENSES),
         "--version" | "-V" => print(concat!(env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERSION"), "\n")),
         other => {
             eprintln!("bruno-headless: unknown argument {other:?}; settings are environment variables, see --help");

@@ -202,9 +202,12 @@ async fn stdio_serves_until_its_input_ends() {
 #[tokio::test]
 async fn the_command_line_explains_itself() {
     let workspace = Workspace::new();
-    for (argument, code, expected) in
-        [("--help", 0, "BRUNO_WORKSPACE="), ("--version", 0, env!("CARGO_PKG_VERSION")), ("--port", 2, "see --help")]
-    {
+    for (argument, code, expected) in [
+        ("--help", 0, "BRUNO_WORKSPACE="),
+        ("--version", 0, env!("CARGO_PKG_VERSION")),
+        ("--licenses", 0, "chai"),
+        ("--port", 2, "see --help"),
+    ] {
         let output = command(&workspace).arg(argument).output().await.unwrap();
         assert_eq!(output.status.code(), Some(code));
         assert!(String::from_utf8([output.stdout, output.stderr].concat()).unwrap().contains(expected), "{argument}");
