@@ -16,6 +16,8 @@
 mod config;
 mod error;
 mod format;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod mcp;
 mod model;
 mod net;

@@ -5,7 +5,8 @@ mod patch;
 
 use patch::Patch;
 
-use super::outline::{Draft, DraftContent, MARGIN, Outline, Section};
+use super::grammar::METHODS;
+use super::outline::{Draft, DraftContent, Item, MARGIN, Outline, Section};
 use super::tree::{Block, Content};
 use crate::format::align::{Step, align};
 
@@ -68,6 +69,10 @@ fn change(patch: &mut Patch, held: &[usize], old: Option<&Draft>, new: &Draft) {
     let block = &patch.blocks[last];
     if old.map_or(block.name, |old| &old.name) != new.name && !matches!(block.name, "body" | "query") {
         patch.replace(last, block.span.start..block.span.start + block.name.len(), &new.name);
+        if METHODS.contains(&new.name.as_str()) {
+            // Left in the file, this key would overrule the block's name.
+            pairs::fields(patch, held, &[Item::new("method", "")], &[]);
+        }
     }
     match (old.map(|old| &old.content), &new.content, &block.content) {
         (Some(DraftContent::Fields(old)), DraftContent::Fields(new), _) => pairs::fields(patch, held, old, new),

@@ -40,7 +40,7 @@ impl<'a> Patch<'a> {
         self.changes[block].is_removed = true;
     }
 
-    /// The ranges that are replaced in one block do not overlap.
+    /// The ranges that are replaced in one block do not overlap, but one may be removed twice.
     pub fn replace(&mut self, block: usize, range: Range<usize>, text: &str) {
         let text = self.with_line_breaks(text);
         self.changes[block].replacements.push((range, text));

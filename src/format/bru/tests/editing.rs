@@ -43,7 +43,8 @@ fn an_edit_changes_only_its_own_lines() {
 
 #[test]
 fn a_file_written_by_hand_keeps_its_layout() {
-    let cases: [(&str, Change, &str); 9] = [
+    let cases: [(&str, Change, &str); 10] = [
+        ("http {\n  method: GET\n}", |it| it["request"]["method"] = json!("PUT"), "put {\n}"),
         (
             "headers {\n\ta:1\n\n\t\"b\" : 2  \n}\nheaders {\n c: 3\n}",
             |it| {
