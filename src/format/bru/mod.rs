@@ -90,13 +90,13 @@ impl File for Request {
 
     /// An old, bare `body` block sets the mode, so it must get its present name before the mode can change.
     fn prepare<'a>(&self, text: &'a str, new: &Self) -> Result<Cow<'a, str>> {
-        let mut prepared = Cow::from(text);
-        if self.request.body.mode != new.request.body.mode {
-            for bare in parse::blocks(text, &Self::GRAMMAR)?.iter().rev().filter(|block| block.name == "body") {
-                prepared.to_mut().insert_str(bare.span.start + bare.name.len(), ":json");
-            }
+        if self.request.body.mode == new.request.body.mode {
+            return Ok(text.into());
         }
-        Ok(prepared)
+        let blocks = parse::blocks(text, &Self::GRAMMAR)?;
+        let ends = blocks.iter().filter(|block| block.name == "body").map(|bare| bare.span.start + bare.name.len());
+        let cuts: Vec<_> = [0].into_iter().chain(ends).chain([text.len()]).collect();
+        Ok(text::join(cuts.windows(2).map(|cut| &text[cut[0]..cut[1]]), ":json").into())
     }
 }
 

@@ -87,10 +87,14 @@ fn pairs<'a>(cursor: &mut Cursor<'a>, opened: Opened, shape: Shape, dialect: Dia
 }
 
 fn names<'a>(cursor: &mut Cursor<'a>, opened: Opened) -> Result<Vec<Pair<'a>>> {
-    let mut names = Vec::new();
+    let mut names: Vec<Pair> = Vec::new();
+    // Looking for an annotation can take the rest of its line, so that fails only once a line.
+    let mut plain_line = 0;
     loop {
         while cursor.end_line().is_some() {}
-        names.extend(pair::name(cursor, opened.name == "extends"));
+        let name = pair::name(cursor, opened.name == "extends", cursor.line != plain_line);
+        plain_line = name.as_ref().filter(|name| name.key.starts_with('@')).map_or(plain_line, |name| name.line);
+        names.extend(name);
         cursor.skip_space();
         if cursor.eat("]").is_some() {
             return Ok(names);

@@ -31,9 +31,10 @@ pub fn pair<'a>(cursor: &mut Cursor<'a>, shape: Shape, dialect: Dialect) -> Opti
 }
 
 /// An entry of a `[ … ]` block, whose span ends with the name. Environments' names may have blanks and quotes.
-pub fn name<'a>(cursor: &mut Cursor<'a>, is_environment: bool) -> Option<Pair<'a>> {
+pub fn name<'a>(cursor: &mut Cursor<'a>, is_environment: bool, may_be_annotated: bool) -> Option<Pair<'a>> {
     let start = cursor.offset;
-    let annotations = annotations(cursor);
+    cursor.skip_blanks();
+    let annotations = if may_be_annotated { annotations(cursor) } else { Vec::new() };
     let (key_start, line) = (cursor.offset, cursor.line);
     let key = if is_environment {
         cursor.attempt(double_quoted).map_or_else(|| trim(cursor.take_until(b"\r\n[],")).into(), Cow::Owned)
