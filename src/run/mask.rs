@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::prepare::{COMPONENT, UNRESERVED};
 use crate::error::Error;
-use crate::model::json;
+use crate::model::{Exchange, json};
 use crate::variables::Sources;
 
 const MASK: &str = "********";
@@ -43,6 +43,13 @@ impl Secrets {
             let values: Vec<_> = values.into_iter().filter(is_secret).collect();
             known.lock().extend(values);
         }
+    }
+
+    /// The outcome and the warnings of an exchange that is no part of a run, with all but a success masked.
+    pub fn mask_outcome<T>(&self, outcome: Result<T, Error>, exchange: Exchange) -> Result<(T, Vec<String>), Error> {
+        self.add(exchange.credentials);
+        let masker = self.masker();
+        Ok((outcome.map_err(|error| masker.error(&error))?, masker.all(&exchange.warnings)))
     }
 
     pub fn masker(&self) -> Masker {

@@ -1,6 +1,7 @@
 //! Runs requests: inherit, prepare, send, verify. It keeps contexts and a history of runs, and
 //! knows neither MCP nor the syntax of files.
 
+mod authorize;
 mod context;
 mod curl;
 mod foreign;
@@ -30,6 +31,7 @@ use futures_util::FutureExt;
 use tokio::sync::Semaphore;
 use tokio_util::task::TaskTracker;
 
+pub use self::authorize::Authorization;
 pub use self::options::*;
 pub use self::preview::Preview;
 pub use self::record::{Run, Snapshot, Summary};

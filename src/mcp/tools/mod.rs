@@ -1,6 +1,7 @@
 //! The tools, by subject. Each file has a `tools()` list, and the handlers that it names.
 
 mod address;
+mod authorize;
 mod collections;
 mod environments;
 mod find;
@@ -17,6 +18,7 @@ pub fn all() -> Vec<Tool> {
     let mut all = Vec::new();
     all.extend(find::tools());
     all.extend(runs::tools());
+    all.extend(authorize::tools());
     all.extend(status::tools());
     all.extend(requests::tools());
     all.extend(environments::tools());

@@ -1,0 +1,49 @@
+//! OAuth2's browser grants, on a host that has no browser.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::address::RequestAddress;
+use super::runs::ScopeArguments;
+use crate::config::Toolset::Assist;
+use crate::error::Result;
+use crate::mcp::Effect::Send;
+use crate::mcp::{Call, Tool};
+use crate::run::{Authorization, Target};
+
+pub fn tools() -> Vec<Tool> {
+    vec![Tool::asynchronous(
+        Assist,
+        Send,
+        "bruno_authorize",
+        "Get the OAuth2 token for a request with the authorization_code or implicit grant. The first call returns \
+         authorization_url for the user to open; a second, with redirect_url, keeps the token in the context.",
+        authorize,
+    )]
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Landing {
+    /// The whole URL that the user's browser ended on
+    redirect_url: Option<String>,
+}
+
+async fn authorize(call: Call, address: RequestAddress, scope: ScopeArguments, landing: Landing) -> Result<Value> {
+    let target = Target { request: address.choice()?, changes: None };
+    let redirect_url = landing.redirect_url.as_deref().filter(|url| !url.is_empty());
+    let (authorization, warnings) = call.runner.authorize(target, scope.for_request()?, redirect_url).await?;
+    Ok(match authorization {
+        Authorization::Begun(url) => json!({
+            "authorization_url": url,
+            "hint": "have the user open it and sign in, then call again with the address they end on as `redirect_url`",
+            "warnings": warnings,
+        }),
+        Authorization::Finished(token) => json!({
+            "authorized": true,
+            "credentials_id": token.credentials_id,
+            "expires_in": token.life.map(|life| life.as_secs()),
+            "warnings": warnings,
+        }),
+    })
+}
