@@ -1,6 +1,7 @@
 //! Tests of the real daemon, from outside. They are one binary, because linking is slow.
 
 mod example;
+mod net;
 mod scripts;
 mod server;
 mod shutdown;

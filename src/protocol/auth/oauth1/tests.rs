@@ -74,3 +74,20 @@ fn a_wrong_method_or_key_is_named() {
         assert_eq!(sign(&fields(given), &mut photos(), &NoFiles).unwrap_err().message, message);
     }
 }
+
+#[test]
+fn an_rsa_signature_verifies_whichever_way_its_key_is_written() {
+    use rsa::pkcs1::EncodeRsaPrivateKey;
+    use rsa::pkcs8::{EncodePrivateKey, LineEnding};
+    let key = rsa::PrivateKey::new(&mut rand::rng(), 1024).unwrap();
+    let pems = [
+        key.to_pkcs1_pem(LineEnding::CRLF).unwrap().to_string(),
+        key.to_pkcs8_pem(LineEnding::LF).unwrap().replace('\n', "\\n"),
+    ];
+    for pem in pems {
+        let signature = Method::Rsa(SHA1).sign("base", &fields(json!({"privateKey": pem})), &NoFiles).unwrap();
+        key.as_public_key()
+            .pkcs1v15_verify::<sha1::Sha1>(b"base", &BASE64_STANDARD.decode(signature).unwrap())
+            .unwrap();
+    }
+}
