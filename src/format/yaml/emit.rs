@@ -35,6 +35,7 @@ pub fn fields(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
     all.filter(|(_, field)| !field.is_null()).map(|(key, field)| (key.as_str(), field))
 }
 
+/// None for anything but an array.
 pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }

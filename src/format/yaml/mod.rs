@@ -18,7 +18,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
 
-pub use emit::{Dialect, emit};
+pub use emit::{Dialect, emit, items};
 pub use json::to_json;
 pub use parse::{only_document, parse, parse_all};
 pub use splice::splice;

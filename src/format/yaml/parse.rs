@@ -162,9 +162,10 @@ impl<'t> Builder<'_, 't> {
         end
     }
 
+    /// The end of the anchor or tag of a value that is left out.
     fn properties_end(&self) -> usize {
-        let rest = self.text.get(self.cursor..scan::token_end(self.text, scan::next_token(self.text, self.cursor)));
-        self.cursor + rest.and_then(|rest| rest.split([',', ']', '}']).next()).map_or(0, str::len)
+        let start = scan::next_token(self.text, self.cursor);
+        start + scan::after(self.text, start).find([' ', '\t', '\r', '\n', ',', ']', '}']).unwrap_or(0)
     }
 
     fn collection(&mut self, is_map: bool, style: StructureStyle, at: Span, depth: usize) -> Result<(Node<'t>, Size)> {
@@ -203,6 +204,8 @@ impl<'t> Builder<'_, 't> {
 
     fn pair(&mut self, event: Event<'t>, span: Span, depth: usize, size: &mut Size) -> Result<Entry<'t>> {
         let (key, key_size) = self.node(event, span, depth)?;
+        // A key that is left out has not moved the cursor.
+        self.cursor = self.cursor.max(range_of(span).start);
         let colon = scan::next_token(self.text, self.cursor);
         if scan::after(self.text, colon).starts_with(':') {
             self.cursor = colon + 1;

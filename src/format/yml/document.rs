@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::format::yaml::Node;
+pub use crate::format::yaml::items;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -75,8 +76,4 @@ pub fn joined(mut first: Value, second: Value) -> Value {
 /// The word for a meaning: the reverse of `Slot::choice`.
 pub fn word<T: PartialEq>(choices: &[(&'static str, T)], meaning: &T) -> Option<&'static str> {
     choices.iter().find(|(_, other)| other == meaning).map(|(word, _)| *word)
-}
-
-pub fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
 }

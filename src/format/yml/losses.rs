@@ -32,17 +32,21 @@ const DROPPED: [(&str, &str); 18] = [
 ];
 
 /// The fields that must come back, and what to do if they cannot.
-const REFUSED: [(&str, &str); 6] = [
+const REFUSED: [(&str, &str); 9] = [
     (
         "body.mode",
         "a GraphQL body needs the type `graphql-request`, which takes no other; HTTP takes `none`, `json`, `text`, `xml`, `sparql`, `formUrlEncoded`, `multipartForm` or `file`",
     ),
     ("auth.mode", "use a mode that Bruno has, such as `inherit`, `none`, `basic`, `bearer`, `apikey` or `oauth2`"),
     ("multipartForm.value", "give a list of paths to a part of type `file`, and text to any other"),
+    ("extends", "name another environment by its file's name, without `.yml`"),
+    ("variables.value", OF_ITS_TYPE),
+    ("req.value", OF_ITS_TYPE),
     ("authorization.enabled", NO_DISABLED_EXTRAS),
     ("token.enabled", NO_DISABLED_EXTRAS),
     ("refresh.enabled", NO_DISABLED_EXTRAS),
 ];
+const OF_ITS_TYPE: &str = "give a value of the variable's `dataType`, or change that too";
 const NO_DISABLED_EXTRAS: &str = ".yml cannot disable an additional OAuth2 parameter; remove it instead";
 
 pub fn judge(difference: &Difference) -> Verdict {

@@ -55,6 +55,7 @@ impl Mapping for Request {
         fit_early_auth(change);
         change.within(&["runtime", "scripts"], scripts::fit);
         change.within(&["runtime", "assertions"], assertions::fit);
+        change.within(&["settings"], settings::fit);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::document::{Purpose, list, only_if, section, text};
+use super::document::{Change, Purpose, list, only_if, section, text};
 use super::reader::{Fields, Slot};
 use crate::model::RequestKind::{Graphql, Grpc, Http, WebSocket};
 use crate::model::{Field, RequestKind, Settings, Timeout, TlsSettings};
@@ -64,6 +64,15 @@ pub fn write(given: &Settings, kind: RequestKind, purpose: Purpose) -> Value {
         block["encodeUrl"] = settings.encode_url.unwrap_or(false).into();
     }
     block
+}
+
+/// A block that stays for its unknown keys must go on saying that `encodeUrl` is off.
+pub fn fit(change: Change) {
+    let is_unknown = |key: &str| change.old.get(key).is_none();
+    let stays = change.file.entries().iter().filter_map(|entry| entry.key()).any(is_unknown);
+    if stays && change.new.is_null() && change.old["encodeUrl"].is_boolean() {
+        *change.new = json!({ "encodeUrl": false });
+    }
 }
 
 /// What Bruno saves, except that credentials do not follow a redirect unless the definition says so.

@@ -189,9 +189,11 @@ fn an_edit_follows_the_shape_of_the_file() {
 }
 
 #[test]
-fn a_first_setting_leaves_the_others_as_they_were() {
+fn a_block_of_settings_never_turns_encoding_on_by_itself() {
     let with_block = "/ping\n\nsettings:\n  encodeUrl: false\n  timeout: 900\n";
     assert_edits::<Request>(MINIMAL, &[("settings.timeout", json!(900), "/ping\n", with_block)]);
+    let with_unknown_key = format!("{MINIMAL}settings:\n  timeout: 900\n  x-why: slow\n");
+    assert_edits::<Request>(&with_unknown_key, &[("settings", json!({}), "timeout: 900", "encodeUrl: false")]);
 }
 
 #[test]

@@ -1,24 +1,12 @@
-//! Replaces, adds and removes entries in a YAML text, in the style of what stands around them.
+//! Adds, removes and moves the entries of a list or a map.
 
 use std::ops::Range;
 
 use serde_json::Value;
 
-use super::emit::{Blocks, Dialect, EMPTY_FILE, Layout};
-use super::{Entry, Kind, Node, Style, scan};
-
-/// An entry, and whether it stands between brackets.
-#[derive(Clone, Copy)]
-pub struct Place<'a> {
-    pub entry: &'a Entry<'a>,
-    in_flow: bool,
-}
-
-impl<'a> Place<'a> {
-    pub fn of(parent: &Node, entry: &'a Entry<'a>) -> Self {
-        Self { entry, in_flow: parent.is_flow() }
-    }
-}
+use super::Editor;
+use crate::format::yaml::emit::{Blocks, EMPTY_FILE, Layout};
+use crate::format::yaml::{Entry, Kind, Node, Style, scan};
 
 #[derive(Clone, Copy)]
 pub enum Added<'v> {
@@ -28,9 +16,16 @@ pub enum Added<'v> {
     Moved(usize, &'v Value),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fate {
+    Stays,
+    Goes,
+    Moves,
+}
+
 /// The entries that leave a list or a map, and those that come.
 pub struct Rearrangement<'v> {
-    is_removed: Vec<bool>,
+    fates: Vec<Fate>,
     /// What goes before each entry, and after the last.
     added: Vec<Vec<Added<'v>>>,
 }
@@ -38,117 +33,42 @@ pub struct Rearrangement<'v> {
 impl<'v> Rearrangement<'v> {
     pub fn of(node: &Node) -> Self {
         let count = node.entries().len();
-        Self { is_removed: vec![false; count], added: vec![Vec::new(); count + 1] }
+        Self { fates: vec![Fate::Stays; count], added: vec![Vec::new(); count + 1] }
     }
 
     pub fn remove(&mut self, index: usize) {
-        self.is_removed[index] = true;
+        self.fates[index] = Fate::Goes;
     }
 
     pub fn keep(&mut self, index: usize) {
-        self.is_removed[index] = false;
+        self.fates[index] = Fate::Stays;
     }
 
     pub fn add(&mut self, before: usize, added: Added<'v>) {
+        if let Added::Moved(index, _) = added {
+            self.fates[index] = Fate::Moves;
+        }
         self.added[before].push(added);
     }
 
     pub fn removed(&self) -> impl Iterator<Item = usize> {
-        (0..self.is_removed.len()).filter(|index| self.is_removed[*index])
+        (0..self.fates.len()).filter(|index| self.fates[*index] != Fate::Stays)
     }
 
     /// What changes between each two entries that stay: the indices that go, and what comes instead.
     fn gaps(&self) -> impl Iterator<Item = (Range<usize>, Vec<Added<'v>>)> {
-        let ends = (0..self.added.len()).filter(|index| self.is_removed.get(*index) != Some(&true));
+        let ends = (0..self.added.len()).filter(|index| self.fates.get(*index).is_none_or(|fate| *fate == Fate::Stays));
         let gaps = ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end));
         let gaps = gaps.map(|gap| (gap.clone(), self.added[gap.start..=gap.end].concat()));
         gaps.filter(|(removed, added)| !removed.is_empty() || !added.is_empty())
     }
 }
 
-/// Gathers edits to a text that is empty or ends in a line break.
-pub struct Editor<'a> {
-    text: &'a str,
-    layout: Layout<'a>,
-    line_break: &'static str,
-    edits: Vec<(Range<usize>, String)>,
-}
-
-impl<'a> Editor<'a> {
-    pub fn new(text: &'a str, root: &Node, dialect: &'a Dialect, line_break: &'static str) -> Self {
-        Self { text, layout: Layout::of_file(text, root, dialect), line_break, edits: Vec::new() }
-    }
-
-    pub fn is_untouched(&self) -> bool {
-        self.edits.is_empty()
-    }
-
-    pub fn finish(mut self) -> String {
-        self.edits.sort_by_key(|(range, _)| (range.start, range.end));
-        let (mut edited, mut done) = (String::with_capacity(self.text.len()), 0);
-        for (range, replacement) in &self.edits {
-            edited.extend([self.slice(done..range.start), replacement]);
-            done = done.max(range.end);
-        }
-        edited + scan::after(self.text, done)
-    }
-
-    /// Gives an entry another value. Its quotes, its brackets and the comment on its first line stay.
-    pub fn replace(&mut self, Place { entry, in_flow }: Place, new: &Value) {
-        let node = &entry.value;
-        let mut layout = self.layout;
-        if let (Kind::Scalar(text, quotes @ (Style::SingleQuoted | Style::DoubleQuoted)), true) =
-            (&node.kind, new.is_string())
-            && !text.is_empty()
-        {
-            layout.quotes = *quotes;
-        }
-        let has_brackets = node.is_flow() && !node.entries().is_empty() && !node.is_alias();
-        if in_flow || (has_brackets && (new.is_array() || new.is_object())) {
-            return match &entry.key {
-                Some(key) if node.span.is_empty() => {
-                    self.edit(key.span.end..node.span.end, &format!(": {}", layout.flow(new)))
-                }
-                Some(key) if key.span.end + 1 == node.span.start => {
-                    self.edit(node.span.clone(), &format!(" {}", layout.flow(new)))
-                }
-                _ => self.edit(node.span.clone(), &layout.flow(new)),
-            };
-        }
-        let column = self.column(entry);
-        layout.blocks = self.blocks_before(scan::next_line(self.text, node.span.end), column);
-        layout.step = self.block_step(node, column).filter(|_| new.is_string()).unwrap_or(layout.step);
-        let (start, written) = match &entry.key {
-            Some(key) => (scan::next_token(self.text, key.span.end) + 1, layout.after_colon(new, column)),
-            None => (entry.start + 1, layout.after_dash(new, column)),
-        };
-        let is_inline = matches!(node.kind, Kind::Scalar(_, style) if !matches!(style, Style::Block { .. }));
-        if let Some(inline) = written.strip_prefix(' ').filter(|inline| !inline.contains('\n') && !new.is_object())
-            && is_inline
-            && !node.span.is_empty()
-        {
-            return self.edit(node.span.clone(), inline);
-        }
-        self.replace_lines(start, node, &written);
-    }
-
-    /// Writes a value from just after its colon or dash to the end of its last line.
-    fn replace_lines(&mut self, start: usize, node: &Node, written: &str) {
-        let comment_at = |at| Some(scan::line_after(self.text, at)).filter(|rest| rest.trim_start().starts_with('#'));
-        let comment = match node.kind {
-            Kind::Scalar(_, Style::Block { .. }) => comment_at(scan::token_end(self.text, node.span.start)),
-            Kind::Scalar(..) => comment_at(node.span.end),
-            _ => None,
-        };
-        let comment = comment.or_else(|| comment_at(start)).or_else(|| comment_at(node.span.end)).unwrap_or_default();
-        let (head, tail) = written.split_at(scan::line_end(written, 0));
-        self.edit(start..scan::line_end(self.text, node.span.end), &format!("{head}{comment}{tail}"));
-    }
-
+impl Editor<'_> {
     /// Whether single entries can come and go, or the whole must be written anew.
     pub fn can_rearrange(&self, node: &Node, plan: &Rearrangement) -> bool {
         let Some(first) = node.entries().first() else { return false };
-        let keeps_one = plan.is_removed.contains(&false);
+        let keeps_one = plan.fates.contains(&Fate::Stays);
         if node.is_flow() {
             // A pair in a list, as in `[a: b]`, is a map without braces.
             return keeps_one && (first.start != node.span.start || plan.gaps().next().is_none());
@@ -158,15 +78,6 @@ impl<'a> Editor<'a> {
 
     pub fn rearrange(&mut self, node: &Node, plan: &Rearrangement, is_top: bool) {
         let entries = node.entries();
-        let moved: std::collections::HashSet<_> = plan
-            .added
-            .iter()
-            .flatten()
-            .filter_map(|added| match added {
-                Added::Moved(index, _) => Some(*index),
-                _ => None,
-            })
-            .collect();
         for (removed, added) in plan.gaps() {
             if is_top && node.is_flow() && entries.is_empty() {
                 let lines: Vec<_> = added.iter().map(|added| written(self.layout, *added, 0)).collect();
@@ -177,7 +88,7 @@ impl<'a> Editor<'a> {
                 self.fill_gap_after_dash(entries, removed, &added);
             } else {
                 self.add_lines(node, &removed, &added, is_top);
-                removed.for_each(|index| self.remove_lines(entries, index, moved.contains(&index), is_top));
+                removed.for_each(|index| self.remove_lines(entries, index, plan.fates[index] == Fate::Moves, is_top));
             }
         }
     }
@@ -265,53 +176,13 @@ impl<'a> Editor<'a> {
         self.edit(start..end, "");
     }
 
-    /// A block of text just before `at` would swallow comments and lines of blanks that stand deeper than its key.
-    fn blocks_before(&self, at: usize, column: usize) -> Blocks {
-        for line in scan::after(self.text, at).lines() {
-            let content = line.trim_start_matches(' ');
-            let is_deeper = line.len() - content.len() > column;
-            match content.chars().next() {
-                None | Some('#' | '\t') if is_deeper => return Blocks::None,
-                Some('\t') => return Blocks::None,
-                None => {}
-                Some(_) => break,
-            }
-        }
-        self.layout.blocks
-    }
-
-    /// How much deeper than its key the lines of an existing block of text stand.
-    fn block_step(&self, node: &Node, column: usize) -> Option<usize> {
-        let Kind::Scalar(text, Style::Block { .. }) = &node.kind else { return None };
-        let depth = |line: &str| (!line.trim().is_empty()).then(|| line.len() - line.trim_start_matches(' ').len());
-        let in_file = self.slice(node.span.clone()).lines().skip(1).find_map(depth)?;
-        in_file.checked_sub(column + text.lines().find_map(depth)?).filter(|step| *step > 0)
-    }
-
     fn start_with_comments(&self, entries: &[Entry], index: usize) -> usize {
         let limit = index.checked_sub(1).map_or(0, |previous| self.end_of(&entries[previous]));
         scan::lines_above(self.text, entries[index].start, limit, |line| line.starts_with('#'))
     }
 
-    /// The start of the line after an entry.
-    fn end_of(&self, entry: &Entry) -> usize {
-        scan::next_line(self.text, entry.value.span.end)
-    }
-
-    fn column(&self, entry: &Entry) -> usize {
-        scan::line_before(self.text, entry.start).len()
-    }
-
     fn starts_line(&self, entry: &Entry) -> bool {
         scan::line_before(self.text, entry.start).trim().is_empty()
-    }
-
-    fn slice(&self, range: Range<usize>) -> &'a str {
-        self.text.get(range).unwrap_or_default()
-    }
-
-    fn edit(&mut self, range: Range<usize>, replacement: &str) {
-        self.edits.push((range, replacement.replace("\r\n", "\n").replace('\n', self.line_break)));
     }
 }
 
