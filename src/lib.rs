@@ -22,6 +22,7 @@ mod mcp;
 mod model;
 mod net;
 mod protocol;
+mod report;
 mod run;
 mod script;
 mod server;

@@ -19,6 +19,7 @@ mod journal;
 mod paging;
 mod registry;
 mod reply;
+mod resources;
 mod schema;
 #[cfg(test)]
 mod tests;

@@ -35,8 +35,7 @@ pub use self::authorize::Authorization;
 pub use self::options::*;
 pub use self::preview::Preview;
 pub use self::record::{Run, Snapshot, Summary};
-pub use self::result::{BodyWindow, RequestRun, RequestView, Status};
-pub use self::suite::OnProgress;
+pub use self::result::{BodyView, BodyWindow, RequestRun, RequestView, Status};
 
 use self::context::Contexts;
 use self::history::History;
@@ -106,7 +105,7 @@ impl Runner {
             let (stage, item) = machinery.open(target, surroundings)?;
             Ok(Suite::of_one(stage, item))
         };
-        self.start(load, options, None).await
+        self.start(load, options, Watchers::default()).await
     }
 
     /// As [`Self::start_request`], for the requests of a collection.
@@ -115,13 +114,17 @@ impl Runner {
         suite: SuiteOptions,
         surroundings: Surroundings,
         options: RunOptions,
-        on_progress: OnProgress,
+        watchers: Watchers,
     ) -> Result<Arc<Run>> {
+        if options.persist_variables && suite.pace.parallel.is_some() {
+            let message = "`persist_variables` cannot go with `parallel`, where each lane has variables of its own";
+            return Err(Error::new(Code::InvalidArgument, message));
+        }
         let load = move |machinery: &Arc<Machinery>| {
             let collection = machinery.workspace.collection(&suite.collection_path)?;
             Suite::plan(Stage::open(machinery, collection, surroundings)?, suite)
         };
-        self.start(load, options, Some(on_progress)).await
+        self.start(load, options, watchers).await
     }
 
     pub fn find(&self, run_id: &str) -> Result<Arc<Run>> {
@@ -148,7 +151,7 @@ impl Runner {
         &self,
         load: impl FnOnce(&Arc<Machinery>) -> Result<Suite> + Send + 'static,
         options: RunOptions,
-        on_progress: Option<OnProgress>,
+        watchers: Watchers,
     ) -> Result<Arc<Run>> {
         if options.persist_variables && self.machinery.config.read_only {
             return Err(Error::new(Code::ReadOnly, "`persist_variables` writes files, and BRUNO_READ_ONLY is set"));
@@ -162,8 +165,8 @@ impl Runner {
         self.history.add(&run)?;
         let (history, record) = (self.history.clone(), run.clone());
         self.tasks.spawn(async move {
-            let ending = AssertUnwindSafe(suite.run(&record, &options, on_progress)).catch_unwind().await;
-            record.end(ending.unwrap_or_else(|_| Err(panicked())).err());
+            let ending = AssertUnwindSafe(suite.run(&record, &options, watchers.on_progress)).catch_unwind().await;
+            record.end(ending.unwrap_or_else(|_| Err(panicked())).err(), watchers.on_end);
             history.weigh(&record);
             drop(slot);
             record.announce_end();

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
+use super::Snapshot;
+use crate::error::Result;
 use crate::model::StopRule;
 use crate::variables::Variables;
 use crate::workspace::{EnvironmentChoice, RequestChoice};
@@ -39,6 +41,19 @@ pub struct RunOptions {
     pub retry_delay: Duration,
     pub stop_rule: StopRule,
 }
+
+/// Who is told how a run goes.
+#[derive(Default)]
+pub struct Watchers {
+    pub on_progress: Option<OnProgress>,
+    pub on_end: Option<OnEnd>,
+}
+
+/// Told how many requests have ended, of how many, and the name of the last.
+pub type OnProgress = Box<dyn Fn(usize, usize, &str) + Send + Sync>;
+
+/// Sees the whole run before anyone else does, and may block. Gives the paths of the reports that it saved.
+pub type OnEnd = Box<dyn FnOnce(&Snapshot) -> Result<Vec<String>> + Send>;
 
 /// Which of a collection's requests run, and how often.
 #[derive(Default)]

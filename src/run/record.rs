@@ -10,7 +10,7 @@ use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
 use super::mask::{Masker, Secrets};
-use super::{BodyWindow, Detail, RequestRun, RequestView, RunOptions, Status};
+use super::{BodyWindow, Detail, OnEnd, RequestRun, RequestView, RunOptions, Status};
 use crate::error::{Code, Error, Result};
 use crate::model::limits::STORED_RUN_BYTES;
 use crate::model::{Verdict, millis};
@@ -47,6 +47,7 @@ pub struct State {
     pub summary: Summary,
     pub results: Vec<Arc<RequestRun>>,
     pub parse_failures: Vec<Error>,
+    pub report_paths: Vec<String>,
     warnings: IndexSet<String>,
     error: Option<Error>,
     bytes: usize,
@@ -150,8 +151,8 @@ impl Run {
     }
 
     /// `error` is a fault of the run as a whole.
-    pub(super) fn end(&self, error: Option<Error>) {
-        let state = &mut *self.state.lock();
+    pub(super) fn end(self: &Arc<Self>, error: Option<Error>, on_end: Option<OnEnd>) {
+        let mut state = self.state.lock().clone();
         state.results.sort_by_key(|result| result.position);
         state.summary.duration_ms = millis(self.began.elapsed());
         let Summary { passed, failed, errors, .. } = state.summary;
@@ -164,6 +165,14 @@ impl Run {
             _ => Status::Passed,
         };
         state.error = error;
+        if let Some(on_end) = on_end {
+            let snapshot = Snapshot { run: self.clone(), state: state.clone(), masker: self.secrets.masker() };
+            match tokio::task::block_in_place(|| on_end(&snapshot)) {
+                Ok(paths) => state.report_paths = paths,
+                Err(error) => (state.status, state.error) = (Status::Error, Some(error)),
+            }
+        }
+        *self.state.lock() = state;
     }
 
     pub(super) fn announce_end(&self) {

@@ -21,6 +21,8 @@ use tower_http::timeout::RequestBodyTimeoutLayer;
 use super::access::{Access, require_origin, require_token};
 use crate::mcp::Handler;
 use crate::model::limits;
+use crate::report::Report;
+use axum::extract::Path;
 
 /// How long a client may pause while it sends a body.
 const BODY_TIMEOUT: Duration = Duration::from_secs(30);
@@ -32,6 +34,7 @@ pub fn all(handler: &Handler, access: Access) -> Router {
         .layer((RequestBodyLimitLayer::new(limits::MCP_REQUEST_BYTES), DefaultBodyLimit::disable()))
         .layer(RequestBodyTimeoutLayer::new(BODY_TIMEOUT))
         .route("/metrics", get(metrics))
+        .route("/runs/{run_id}/{file}", get(report))
         .layer(from_fn_with_state(access.clone(), require_token))
         .route("/healthz", get(health))
         .fallback(async || refusal(StatusCode::NOT_FOUND, "no such route: MCP is at POST /mcp"))
@@ -59,6 +62,21 @@ async fn as_mcp_request(mut head: Parts, body: Bytes) -> Request {
     head.headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
     head.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
     Request::from_parts(head, body.into())
+}
+
+/// A stored run's report, whatever its size.
+async fn report(State(handler): State<Handler>, Path((run_id, file)): Path<(String, String)>) -> Response {
+    let Some(report) = file.strip_prefix("report.").and_then(Report::with_extension) else {
+        return refusal(StatusCode::NOT_FOUND, "a run has report.html, report.xml and report.json");
+    };
+    let run = match handler.service.runner.find(&run_id) {
+        Ok(run) => run,
+        Err(error) => return (StatusCode::NOT_FOUND, Json(json!({"error": error}))).into_response(),
+    };
+    match tokio::task::spawn_blocking(move || report.render(&run.snapshot())).await {
+        Ok(Ok(document)) => ([(CONTENT_TYPE, report.content_type())], document).into_response(),
+        _ => refusal(StatusCode::INTERNAL_SERVER_ERROR, "the report cannot be written"),
+    }
 }
 
 async fn metrics(State(handler): State<Handler>) -> impl IntoResponse {

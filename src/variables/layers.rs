@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 
-use super::{Layer, Memory, Variables};
+use super::{Changes, Layer, Memory, Variables};
 use crate::error::Result;
 
 /// What a call read from files and arguments.
@@ -38,6 +38,7 @@ struct State {
     given: Variables,
     row: Variables,
     recent: IndexMap<Layer, Variables>,
+    changed: IndexSet<(Layer, String)>,
 }
 
 /// Who wrote a text, which decides whether its placeholders are filled.
@@ -76,6 +77,13 @@ impl Layers {
     /// What has been set since this was last asked.
     pub fn take_recent(&self) -> IndexMap<Layer, Variables> {
         std::mem::take(&mut self.state.lock().recent)
+    }
+
+    /// What this call has changed in a layer that has a file.
+    pub fn own_changes(&self, layer: Layer) -> Changes {
+        let (state, memory) = (self.state.lock(), self.memory());
+        let names = state.changed.iter().filter(|(changed, _)| *changed == layer).map(|(_, name)| name);
+        names.filter_map(|name| Some((name.clone(), memory.changes(layer)?.get(name)?.clone()))).collect()
     }
 
     pub(super) fn read<T>(&self, layer: Layer, name: &str, look: impl FnOnce(&Value, Author) -> T) -> Option<T> {
@@ -120,6 +128,8 @@ impl Layers {
         }
         if layer == Layer::Runtime {
             state.given.shift_remove(name);
+        } else {
+            state.changed.insert((layer, name.to_owned()));
         }
         put(state.recent.entry(layer).or_default(), name, value);
         Ok(())

@@ -7,7 +7,7 @@ mod environments;
 mod find;
 mod folders;
 mod requests;
-mod runs;
+pub mod runs;
 mod status;
 mod tabs;
 

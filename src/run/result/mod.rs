@@ -31,6 +31,12 @@ pub enum Status {
     Cancelled,
 }
 
+impl Status {
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Failed | Self::Error)
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct RequestRun {
     pub status: Status,
@@ -76,10 +82,6 @@ impl RequestRun {
         self.status != Status::Passed || !self.warnings.is_empty()
     }
 
-    pub fn is_failure(&self) -> bool {
-        matches!(self.status, Status::Failed | Status::Error)
-    }
-
     /// Gives the status that the findings call for, and drops warnings that repeat.
     pub(super) fn settle(&mut self) {
         let mut verdicts =
@@ -117,7 +119,7 @@ impl RequestRun {
 
     /// Keeps the findings, and little of the rest. Masking comes first, since it needs a secret whole.
     pub(super) fn shed_bodies(&mut self, masker: &Masker) {
-        let kept = if self.is_failure() { 2048 } else { 0 };
+        let kept = if self.status.is_failure() { 2048 } else { 0 };
         let beginning = |body: &Bytes| {
             let masked = masker.bytes(body);
             let beginning = &masked[..masked.len().min(kept)];

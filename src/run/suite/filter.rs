@@ -1,6 +1,5 @@
 //! Which requests a run takes: by tag, and by whether they test anything.
 
-use crate::model::{RequestSpec, ScriptSlot};
 use crate::run::Filter;
 use crate::run::inherit::Lineage;
 

@@ -39,7 +39,7 @@ impl<'a> Lane<'a> {
                 break;
             }
             let (mut result, flow) = self.run_until_it_passes(item).await;
-            if flow.stop || (shared.pace.bail && result.is_failure()) {
+            if flow.stop || (shared.pace.bail && result.status.is_failure()) {
                 shared.is_stopped.store(true, Relaxed);
             }
             let jump = flow.next.filter(|_| shared.follows_jumps && shared.goes_on());
@@ -63,7 +63,7 @@ impl<'a> Lane<'a> {
             let cancelled =
                 || (RequestRun { status: Status::Cancelled, ..RequestRun::of(stage, item) }, Flow::default());
             let (mut result, flow) = attempt.await.unwrap_or_else(cancelled);
-            if !result.is_failure() || attempts > options.retries {
+            if !result.status.is_failure() || attempts > options.retries {
                 result.attempts = (options.retries > 0).then_some(attempts);
                 result.variables = stage.layers.take_recent();
                 return (result, flow);
@@ -112,12 +112,34 @@ impl Shared<'_> {
         if let Some(on_progress) = &self.on_progress {
             on_progress(done, self.expected.max(done), &name);
         }
-        let exceeded = match jumped && self.jumps.fetch_add(1, Relaxed) >= JUMPS_PER_RUN {
-            true => format!("{JUMPS_PER_RUN} jumps"),
-            false if done > REQUESTS_PER_RUN => format!("{REQUESTS_PER_RUN} requests"),
-            false => return Ok(()),
-        };
-        let error = Error::new(Code::TooLarge, format!("the run was ended at `{name}`, after more than {exceeded}"));
-        Err(error.hint("look for a `setNextRequest` loop that never ends"))
+        let jumps = self.jumps.fetch_add(jumped.into(), Relaxed) + usize::from(jumped);
+        check_limits(jumps, done, &name)
+    }
+}
+
+fn check_limits(jumps: usize, requests: usize, last_name: &str) -> Result<()> {
+    let exceeded = if jumps > JUMPS_PER_RUN {
+        format!("{JUMPS_PER_RUN} jumps")
+    } else if requests > REQUESTS_PER_RUN {
+        format!("{REQUESTS_PER_RUN} requests")
+    } else {
+        return Ok(());
+    };
+    let error = Error::new(Code::TooLarge, format!("the run was ended at `{last_name}`, after more than {exceeded}"));
+    Err(error.hint("look for a `setNextRequest` loop that never ends"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_endless_run_is_ended_past_its_limits() {
+        assert_eq!(check_limits(10_000, 100_000, "a"), Ok(()));
+        assert_eq!(
+            check_limits(10_001, 1, "a").unwrap_err().message,
+            "the run was ended at `a`, after more than 10000 jumps"
+        );
+        assert_eq!(check_limits(0, 100_001, "a").unwrap_err().code, Code::TooLarge);
     }
 }

@@ -14,16 +14,13 @@ use self::lane::Lane;
 use super::inert::Inert;
 use super::record::Subject;
 use super::stage::Stage;
-use super::{Detail, Grouping, Iterations, Pace, Run, RunOptions, SuiteOptions, persist};
+use super::{Detail, Grouping, Iterations, OnProgress, Pace, Run, RunOptions, SuiteOptions, persist};
 use crate::error::{Code, Error, Result};
 use crate::model::limits::REQUESTS_PER_RUN;
 use crate::variables::Variables;
 use crate::workspace::Item;
 
 const LANES_AT_ONCE: usize = 32;
-
-/// Told how many requests have ended, of how many, and the name of the last.
-pub type OnProgress = Box<dyn Fn(usize, usize, &str) + Send + Sync>;
 
 pub struct Suite {
     stage: Stage,

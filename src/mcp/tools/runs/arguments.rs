@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 use crate::error::{Code, Error, Result};
 use crate::mcp::tools::address::RequestAddress;
 use crate::model::StopRule;
+use crate::report::Report;
 use crate::run::{
     DEFAULT_MAX_BODY_BYTES, Detail, Filter, Grouping, Iterations, Pace, RunOptions, SuiteOptions, Surroundings, Target,
 };
@@ -169,6 +170,9 @@ pub struct SuiteArguments {
     /// The same from a CSV or JSON file in the collection
     data_file: Option<String>,
     detail: Option<DetailChoice>,
+    /// Written under .bruno-headless/reports/
+    #[serde(default)]
+    pub save_reports: Vec<Report>,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -230,6 +234,8 @@ pub struct Selection {
     pub offset: Option<usize>,
     #[schemars(range(min = 1))]
     pub limit: Option<usize>,
+    /// The whole run as a document
+    pub report: Option<Report>,
     /// Instead of the run's own
     detail: Option<DetailChoice>,
 }

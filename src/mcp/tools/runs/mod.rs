@@ -15,10 +15,11 @@ pub use self::reply::first_reply;
 use self::arguments::{RunArguments, RunId, Selection, StreamLimits, SuiteArguments};
 use super::address::RequestAddress;
 use crate::config::Toolset::{Core, Suites};
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::mcp::Effect::{Control, Read, Send};
 use crate::mcp::{Call, Paging, Tool};
-use crate::run::{Run, RunOptions};
+use crate::report::Report;
+use crate::run::{OnEnd, Run, RunOptions, Watchers};
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -50,7 +51,7 @@ pub fn tools() -> Vec<Tool> {
             Core,
             Read,
             "bruno_get_request_run",
-            "Read a stored run: poll one that is running, or get what a reply cut, by page or by JSONPath.",
+            "Read a stored run: poll one that is running, get what a reply cut (by page or by JSONPath), or get a report.",
             get_request_run,
         ),
         Tool::blocking(Core, Read, "bruno_list_request_runs", "List the stored runs, newest first.", list_request_runs),
@@ -88,10 +89,26 @@ async fn run_request(
 
 async fn run_collection(call: Call, suite: SuiteArguments, scope: ScopeArguments, how: RunArguments) -> Result<Value> {
     let surroundings = scope.for_collection(suite.cookie_jar)?;
-    let progress = call.progress.clone();
-    let on_progress = Box::new(move |done, total, name: &str| progress.report(done, total, name));
-    let run = call.runner.start_collection(suite.options()?, surroundings, how.options(), on_progress).await?;
+    let watchers = Watchers { on_end: report_saver(&call, suite.save_reports.clone())?, ..progress_watcher(&call) };
+    let run = call.runner.start_collection(suite.options()?, surroundings, how.options(), watchers).await?;
     answer(&call, &run, &how).await
+}
+
+pub fn progress_watcher(call: &Call) -> Watchers {
+    let progress = call.progress.clone();
+    Watchers { on_progress: Some(Box::new(move |done, total, name| progress.report(done, total, name))), on_end: None }
+}
+
+fn report_saver(call: &Call, reports: Vec<Report>) -> Result<Option<OnEnd>> {
+    if reports.is_empty() {
+        return Ok(None);
+    }
+    if call.config.read_only {
+        let error = Error::new(Code::ReadOnly, "`save_reports` writes files, and BRUNO_READ_ONLY is set");
+        return Err(error.hint("get the report with bruno_get_request_run instead"));
+    }
+    let workspace = call.workspace.clone();
+    Ok(Some(Box::new(move |snapshot| reports.iter().map(|report| report.save(snapshot, &workspace)).collect())))
 }
 
 async fn answer(call: &Call, run: &Arc<Run>, how: &RunArguments) -> Result<Value> {

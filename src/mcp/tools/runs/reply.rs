@@ -10,6 +10,7 @@ use super::fit;
 use crate::error::{Code, Error, Result};
 use crate::mcp::reply::{size_of, to_value};
 use crate::mcp::{Call, Paging};
+use crate::report::Report;
 use crate::run::{BodyWindow, Detail, RequestRun, Run, Snapshot, Status, Summary};
 
 const PARSE_FAILURES_SHOWN: usize = 50;
@@ -76,6 +77,9 @@ pub fn first_reply(call: &Call, snapshot: &Snapshot) -> Result<Value> {
 }
 
 pub fn selected(call: &Call, snapshot: &Snapshot, selection: &Selection) -> Result<Value> {
+    if let Some(report) = selection.report {
+        return document(call, snapshot, report);
+    }
     let (run, results) = (&snapshot.run, &snapshot.state.results);
     let is_single = run.subject.item_pathname.is_some();
     let result = match selection.index {
@@ -112,6 +116,18 @@ pub fn selected(call: &Call, snapshot: &Snapshot, selection: &Selection) -> Resu
     }
 }
 
+fn document(call: &Call, snapshot: &Snapshot, report: Report) -> Result<Value> {
+    let (id, limit) = (&snapshot.run.id, call.config.max_reply_bytes);
+    let reply = json!({"run_id": id, "status": snapshot.state.status, "report": report.render(snapshot)?});
+    let size = size_of(&reply);
+    if size <= limit {
+        return Ok(reply);
+    }
+    let message = format!("the report takes {size} bytes, and BRUNO_MAX_REPLY_BYTES is {limit}");
+    let route = format!("GET /runs/{id}/report.{}", report.extension());
+    Err(Error::new(Code::TooLarge, message).hint(format!("fetch `{route}` with the token, or run with `save_reports`")))
+}
+
 /// The warnings and the error of the run as a whole.
 fn outcome(snapshot: &Snapshot) -> Value {
     let mut outcome = json!({"warnings": snapshot.warnings()});
@@ -139,6 +155,9 @@ fn collection_run(call: &Call, snapshot: &Snapshot, selection: &Selection) -> Re
     let failures = &state.parse_failures[..state.parse_failures.len().min(PARSE_FAILURES_SHOWN)];
     let mut reply =
         joined(json!(Head::of(run, state.status)), json!({"summary": state.summary, "parse_failures": failures}));
+    if !state.report_paths.is_empty() {
+        reply["report_paths"] = json!(state.report_paths);
+    }
     if failures.len() < state.parse_failures.len() {
         reply["parse_failures_total"] = state.parse_failures.len().into();
     }
@@ -149,7 +168,7 @@ fn collection_run(call: &Call, snapshot: &Snapshot, selection: &Selection) -> Re
     shown.retain(|(_, result)| detail == Detail::Full || (detail == Detail::Failures && result.needs_attention()));
     if detail == Detail::Failures {
         // If the reply is cut, warnings and skips must not have taken the place of a failure.
-        shown.sort_by_key(|(_, result)| !result.is_failure());
+        shown.sort_by_key(|(_, result)| !result.status.is_failure());
     }
     let offset = selection.offset.unwrap_or(0);
     let mut room = budget.saturating_sub(size_of(&reply) + fit::MARGIN);

@@ -1,0 +1,97 @@
+//! One page for people, with no script and nothing fetched. The template escapes every value.
+
+use minijinja::value::Serde;
+use minijinja::{Environment, context};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::chart::Chart;
+use super::{Check, Contents, explained};
+use crate::model::json::to_text;
+use crate::run::{BodyView, RequestView, Status};
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    index: usize,
+    status: Status,
+    name: &'a str,
+    path: &'a str,
+    iteration: Option<usize>,
+    method: Option<&'a str>,
+    response_status: Option<u16>,
+    duration_ms: f64,
+    error: Option<String>,
+    checks: Vec<Check<'a>>,
+    warnings: &'a [String],
+    /// Titles and texts: the request, the response, a stream's messages, the console.
+    panels: Vec<(&'static str, String)>,
+}
+
+pub(super) fn render(contents: &Contents<'_>) -> Result<String, minijinja::Error> {
+    let entries = contents.results.iter().enumerate().map(|(index, result)| Entry::of(index, result));
+    let (failures, others): (Vec<_>, Vec<_>) = entries.partition(|entry| entry.status.is_failure());
+    let faults: Vec<_> = contents.error.iter().chain(contents.parse_failures).map(explained).collect();
+    let page = context! {
+        name => contents.name,
+        run_id => contents.run_id,
+        started_at => contents.started_at.as_str(),
+        status => Serde(contents.status),
+        summary => Serde(contents.summary),
+        warnings => Serde(&contents.warnings),
+        chart => Serde(Chart::of(&contents.results)),
+        faults => Serde(faults),
+        failures => Serde(failures),
+        others => Serde(others),
+    };
+    // It is the name's extension that turns escaping on.
+    Environment::new().render_named_str("report.html", include_str!("report.html"), page)
+}
+
+impl<'a> Entry<'a> {
+    fn of(index: usize, result: &'a RequestView) -> Self {
+        let (request, response) = (result.request.as_ref(), result.response.as_ref());
+        let messages = response.and_then(|response| response.messages.as_ref()).map(|messages| {
+            let lines = messages
+                .iter()
+                .map(|each| format!("{:>9.1} ms  {:?}  {}", each.at_ms, each.direction, to_text(&each.data)));
+            lines.collect::<Vec<_>>().join("\n")
+        });
+        let console: Vec<_> = result.logs.iter().map(|line| format!("{}: {}", line.level, line.message)).collect();
+        let panels = [
+            ("Request", request.map(|sent| as_on_the_wire(&sent.method, &sent.url, &sent.headers, &sent.body))),
+            (
+                "Response",
+                response.map(|got| as_on_the_wire(&got.status.to_string(), &got.status_text, &got.headers, &got.body)),
+            ),
+            ("Messages", messages),
+            ("Console", (!console.is_empty()).then(|| console.join("\n"))),
+        ];
+        Self {
+            index,
+            status: result.status,
+            name: &result.name,
+            path: &result.item_pathname,
+            iteration: result.iteration,
+            method: request.map(|sent| sent.method.as_str()),
+            response_status: response.map(|response| response.status),
+            duration_ms: result.duration_ms,
+            error: result.error.as_ref().map(explained),
+            checks: Check::all_of(result),
+            warnings: &result.warnings,
+            panels: panels.into_iter().filter_map(|(title, text)| Some((title, text?))).collect(),
+        }
+    }
+}
+
+fn as_on_the_wire(first: &str, second: &str, headers: &Map<String, Value>, body: &BodyView) -> String {
+    let mut text = format!("{first} {second}\n");
+    for (name, value) in headers {
+        for each in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
+            text += &format!("{name}: {}\n", to_text(each));
+        }
+    }
+    let shown = body.body.as_str().map_or_else(|| format!("{:#}", body.body), str::to_owned);
+    let encoding = body.body_encoding.map(|encoding| format!("({encoding}) ")).unwrap_or_default();
+    let cut = if body.truncated { "\n… (cut at max_body_bytes)" } else { "" };
+    format!("{text}\n{encoding}{shown}{cut}").trim_end().to_owned()
+}

@@ -1,0 +1,142 @@
+//! JUnit XML: a suite for each request, and a case for each of its tests and assertions.
+
+use std::io;
+
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesText, Event};
+
+use super::{Check, Contents, explained};
+use crate::error::Error;
+use crate::run::{RequestView, Status};
+
+struct Suite {
+    name: String,
+    seconds: f64,
+    cases: Vec<Case>,
+    output: String,
+}
+
+struct Case {
+    name: String,
+    /// The element that says why it did not pass, and that element's text.
+    trouble: Option<(&'static str, String)>,
+}
+
+pub(super) fn render(contents: &Contents<'_>) -> io::Result<String> {
+    let unparsed = contents
+        .parse_failures
+        .iter()
+        .map(|error| Suite::of_fault(error.file.as_deref().unwrap_or_default(), explained(error)));
+    // A run that broke off must not look green to a CI system, whatever its requests did.
+    let broken_off = match contents.status {
+        Status::Running => Some("the run has not ended".to_owned()),
+        Status::Cancelled => Some("the run was cancelled".to_owned()),
+        _ => contents.error.as_ref().map(explained),
+    };
+    let broken_off = broken_off.map(|cause| Suite::of_fault(contents.name, cause));
+    let suites: Vec<_> = contents.results.iter().map(Suite::of).chain(unparsed).chain(broken_off).collect();
+
+    let mut writer = Writer::new_with_indent(Vec::new(), ' ', 2);
+    writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+    let totals =
+        attributes(contents.name, contents.summary.duration_ms / 1000.0, suites.iter().flat_map(|suite| &suite.cases));
+    writer
+        .create_element("testsuites")
+        .with_attributes(totals.iter().map(|(name, value)| (*name, value.as_str())))
+        .write_inner_content(|writer| suites.iter().try_for_each(|suite| suite.write(writer, &contents.started_at)))?;
+    String::from_utf8(writer.into_inner()).map_err(io::Error::other)
+}
+
+impl Suite {
+    fn of(result: &RequestView) -> Self {
+        let checks = Check::all_of(result).into_iter().map(|Check { name, failure, place }| Case {
+            name,
+            trouble: failure.map(|failure| ("failure", format!("{failure}\n{place}"))),
+        });
+        let mut cases: Vec<_> = checks.collect();
+        let trouble = match result.status {
+            Status::Skipped | Status::Cancelled => {
+                Some(("skipped", "the request was not sent, or not waited for".to_owned()))
+            }
+            _ => result.error.as_ref().map(|error: &Error| ("error", explained(error))),
+        };
+        if trouble.is_some() || cases.is_empty() {
+            cases.push(Case { name: result.name.clone(), trouble });
+        }
+        let status = result.response.as_ref().map(|response| format!(" -> {}", response.status)).unwrap_or_default();
+        let exchange = result.request.iter().map(|request| format!("{} {}{status}", request.method, request.url));
+        let notes = result.warnings.iter().map(|warning| format!("warning: {warning}"));
+        let output: Vec<_> = exchange.chain(notes).chain(result.logs.iter().map(|line| line.message.clone())).collect();
+        let iteration = result.iteration.map(|iteration| format!(" (iteration {iteration})")).unwrap_or_default();
+        Self {
+            name: format!("{}{iteration}", result.item_pathname),
+            seconds: result.duration_ms / 1000.0,
+            cases,
+            output: output.join("\n"),
+        }
+    }
+
+    fn of_fault(name: &str, cause: String) -> Self {
+        let case = Case { name: name.to_owned(), trouble: Some(("error", cause)) };
+        Self { name: name.to_owned(), seconds: 0.0, cases: vec![case], output: String::new() }
+    }
+
+    fn write(&self, writer: &mut Writer<Vec<u8>>, started_at: &str) -> io::Result<()> {
+        let totals = attributes(&self.name, self.seconds, self.cases.iter());
+        let element = writer
+            .create_element("testsuite")
+            .with_attributes(totals.iter().map(|(name, value)| (*name, value.as_str())));
+        element.with_attribute(("timestamp", started_at.trim_end_matches('Z'))).write_inner_content(|writer| {
+            self.cases.iter().try_for_each(|case| self.write_case(case, writer))?;
+            if !self.output.is_empty() {
+                writer.create_element("system-out").write_text_content(BytesText::new(&legal(&self.output)))?;
+            }
+            Ok(())
+        })?;
+        Ok(())
+    }
+
+    fn write_case(&self, case: &Case, writer: &mut Writer<Vec<u8>>) -> io::Result<()> {
+        let time = format!("{:.3}", self.seconds / self.cases.len() as f64);
+        let (name, class) = (legal(&case.name), legal(&self.name));
+        let element = writer.create_element("testcase").with_attributes([
+            ("name", &*name),
+            ("classname", &class),
+            ("time", &time),
+        ]);
+        let Some((kind, text)) = &case.trouble else { return element.write_empty().map(drop) };
+        let text = legal(text);
+        element.write_inner_content(|writer| {
+            let trouble =
+                writer.create_element(*kind).with_attribute(("message", text.lines().next().unwrap_or_default()));
+            trouble.write_text_content(BytesText::new(&text)).map(drop)
+        })?;
+        Ok(())
+    }
+}
+
+fn attributes<'a>(
+    name: &str,
+    seconds: f64,
+    cases: impl Iterator<Item = &'a Case> + Clone,
+) -> [(&'static str, String); 6] {
+    let count = |kind| {
+        cases.clone().filter(|case| case.trouble.as_ref().is_some_and(|(its, _)| *its == kind)).count().to_string()
+    };
+    [
+        ("name", legal(name)),
+        ("tests", cases.clone().count().to_string()),
+        ("failures", count("failure")),
+        ("errors", count("error")),
+        ("skipped", count("skipped")),
+        ("time", format!("{seconds:.3}")),
+    ]
+}
+
+/// XML 1.0 cannot hold most control characters, even escaped.
+fn legal(text: &str) -> String {
+    text.replace(
+        |each| matches!(each, '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}'),
+        "\u{fffd}",
+    )
+}

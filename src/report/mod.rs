@@ -1,0 +1,135 @@
+//! A stored run as a document: JUnit XML, JSON, or one self-contained HTML page. Like every view of
+//! a run, a report is masked.
+
+mod chart;
+mod html;
+mod junit;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Code, Error, Result};
+use crate::model::Verdict;
+use crate::run::{BodyWindow, RequestView, Snapshot, Status, Summary};
+use crate::workspace::Workspace;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Report {
+    Junit,
+    Html,
+    Json,
+}
+
+/// What every kind of report is made from. As it stands, it is the JSON report.
+#[serde_with::skip_serializing_none]
+#[derive(Serialize)]
+struct Contents<'a> {
+    run_id: &'a str,
+    correlation_id: Option<&'a str>,
+    name: &'a str,
+    collection_path: &'a str,
+    started_at: String,
+    status: Status,
+    error: Option<Error>,
+    summary: Summary,
+    parse_failures: &'a [Error],
+    warnings: Vec<String>,
+    results: Vec<RequestView>,
+}
+
+impl Report {
+    pub fn with_extension(extension: &str) -> Option<Self> {
+        [Self::Junit, Self::Html, Self::Json].into_iter().find(|report| report.extension() == extension)
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Junit => "xml",
+            Self::Html => "html",
+            Self::Json => "json",
+        }
+    }
+
+    pub fn content_type(self) -> &'static str {
+        match self {
+            Self::Junit => "application/xml; charset=utf-8",
+            Self::Html => "text/html; charset=utf-8",
+            Self::Json => "application/json",
+        }
+    }
+
+    /// Bodies are cut at the run's `max_body_bytes`.
+    pub fn render(self, snapshot: &Snapshot) -> Result<String> {
+        let (run, state) = (&snapshot.run, &snapshot.state);
+        let window = BodyWindow::first(if self == Self::Junit { 0 } else { run.max_body_bytes });
+        let contents = Contents {
+            run_id: &run.id,
+            correlation_id: run.correlation_id.as_deref(),
+            name: &run.subject.name,
+            collection_path: &run.subject.collection_path,
+            started_at: format!("{:.0}", run.started_at),
+            status: state.status,
+            error: snapshot.error(),
+            summary: state.summary,
+            parse_failures: &state.parse_failures,
+            warnings: snapshot.warnings(),
+            results: state.results.iter().map(|result| snapshot.view(result, window)).collect(),
+        };
+        match self {
+            Self::Junit => junit::render(&contents).map_err(unwritable),
+            Self::Html => html::render(&contents).map_err(unwritable),
+            Self::Json => serde_json::to_string(&contents).map_err(unwritable),
+        }
+    }
+
+    /// Returns the file's path in the workspace.
+    pub fn save(self, snapshot: &Snapshot, workspace: &Workspace) -> Result<String> {
+        workspace.save_report(&format!("{}.{}", snapshot.run.id, self.extension()), self.render(snapshot)?.as_bytes())
+    }
+}
+
+fn unwritable(cause: impl std::fmt::Display) -> Error {
+    Error::new(Code::Internal, format!("the report cannot be written: {cause}"))
+}
+
+/// Such as `users/get.bru:12`; empty where the place is not known.
+fn place(file: Option<&str>, line: Option<u32>) -> String {
+    match (file, line) {
+        (Some(file), Some(line)) => format!("{file}:{line}"),
+        _ => file.unwrap_or_default().to_owned(),
+    }
+}
+
+/// A test or an assertion, which reports treat alike.
+#[derive(Serialize)]
+struct Check<'a> {
+    name: String,
+    /// `None` where it passed.
+    failure: Option<&'a str>,
+    place: String,
+}
+
+impl<'a> Check<'a> {
+    fn all_of(result: &'a RequestView) -> Vec<Self> {
+        let assertions = result.assertions.iter().map(|assertion| {
+            let name = format!("{} {}", assertion.name, assertion.value);
+            Self::new(name, assertion.status, &assertion.error, place(assertion.file.as_deref(), assertion.line))
+        });
+        let tests = result.tests.iter().map(|test| {
+            Self::new(test.description.clone(), test.status, &test.error, place(test.file.as_deref(), test.line))
+        });
+        assertions.chain(tests).collect()
+    }
+
+    fn new(name: String, verdict: Verdict, error: &'a Option<String>, place: String) -> Self {
+        Self { name, failure: (verdict == Verdict::Fail).then(|| error.as_deref().unwrap_or("failed")), place }
+    }
+}
+
+/// The message, the place and the hint, each on a line.
+fn explained(error: &Error) -> String {
+    let place = place(error.file.as_deref(), error.line);
+    let lines = [error.message.as_str(), &place, error.hint.as_deref().unwrap_or_default()];
+    lines.into_iter().filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+}
