@@ -1,13 +1,12 @@
 //! Tests of the real daemon, from outside. They are one binary, because linking is slow.
 
+mod assertions;
 mod example;
 mod net;
+mod running;
 mod scripts;
 mod server;
 mod shutdown;
-mod assertions;
-mod running;
-mod server;
 mod suites;
 mod support;
 mod tool_list;
