@@ -30,14 +30,14 @@ async function buildCollection(call, format, baseUrl) {
   const { item_pathname } = await create('Find order', {
     method: 'GET',
     url: '{{baseUrl}}/orders/:id?item={{ordered}}',
-    params: [{ name: 'id', value: '6', type: 'path' }, { name: 'item', value: '{{ordered}}', type: 'query' }],
+    params: [{ name: 'item', value: '{{ordered}}', type: 'query' }, { name: 'id', value: '6', type: 'path' }],
     headers: [{ name: 'X-Off', value: '1', enabled: false }],
   });
   const tests = 'test("finds it", () => {\n  expect(res.body.url).to.equal("/orders/7?item=tea");\n});';
   await edit('update_request', {
     item_pathname,
     changes: { request: { tests, auth: { mode: 'basic', basic: { username: 'shop', password: 'a#b' } } } },
-    set: { 'request.params[0].value': '7' },
+    set: { 'request.params[1].value': '7' },
   });
   return collection_path;
 }

@@ -31,7 +31,11 @@ export async function start(t, program, args, env, ready) {
   const lines = [];
   const line = await new Promise((found, failed) => {
     for (const input of [child.stdout, child.stderr]) {
-      createInterface({ input }).on('line', (line) => (line.includes(ready) ? found(line) : lines.push(line)));
+      createInterface({ input }).on('line', (line) => {
+        lines.push(line);
+        if (line.includes(ready)) found(line);
+        if (/"level":"error"/i.test(line)) t.diagnostic(line);
+      });
     }
     child.on('error', failed).on('close', () => failed(new Error(`${program} ended: ${lines.join('\n')}`)));
   });
