@@ -31,6 +31,8 @@ pub struct Tool {
 pub enum Effect {
     /// Changes nothing and sends nothing.
     Read,
+    /// Asks a server to describe itself, and changes nothing.
+    Ask,
     /// Sends requests, whose effects the daemon cannot know.
     Send,
     /// Changes only what the daemon holds in memory.
@@ -50,10 +52,10 @@ impl Effect {
 
     fn hints(self) -> ToolAnnotations {
         ToolAnnotations::new()
-            .read_only(self == Self::Read)
+            .read_only(matches!(self, Self::Read | Self::Ask))
             .destructive(matches!(self, Self::Send | Self::Update | Self::Delete))
-            .idempotent(matches!(self, Self::Read | Self::Control | Self::Delete))
-            .open_world(self == Self::Send)
+            .idempotent(matches!(self, Self::Read | Self::Ask | Self::Control | Self::Delete))
+            .open_world(matches!(self, Self::Ask | Self::Send))
     }
 }
 

@@ -11,6 +11,11 @@ use crate::model::{Direction, Message, StopRule, Stream, Termination, millis};
 /// The least that a message counts for, so that a flood of empty ones meets the size limit too.
 const LEAST_MESSAGE_BYTES: usize = 64;
 
+/// The least that a value inside a message counts for, since in memory `0,` is far more than two bytes.
+pub const LEAST_VALUE_BYTES: usize = 16;
+/// Values that a stream may parse, however low its size limit.
+const LEAST_VALUES: usize = 1 << 20;
+
 /// Why listening ended.
 #[derive(Debug)]
 pub struct Stop {
@@ -41,6 +46,7 @@ pub struct Transcript {
     received: usize,
     received_bytes: usize,
     max_bytes: usize,
+    values_left: usize,
 }
 
 impl Transcript {
@@ -61,6 +67,7 @@ impl Transcript {
             received: 0,
             received_bytes: 0,
             max_bytes,
+            values_left: LEAST_VALUES.max(max_bytes / LEAST_VALUE_BYTES),
         }
     }
 
@@ -97,6 +104,14 @@ impl Transcript {
     /// A message timed now, and not yet recorded.
     pub fn stamp(&self, direction: Direction, data: Value) -> Message {
         Message { direction, at_ms: millis(self.started.elapsed()), data, encoding: None, event: None, id: None }
+    }
+
+    /// The same of a text, which becomes a JSON value where it is JSON and memory allows.
+    pub fn stamp_text(&mut self, direction: Direction, text: &str) -> Message {
+        let values = text.bytes().filter(|byte| matches!(byte, b',' | b':' | b'[')).count();
+        let parsed = (values <= self.values_left).then(|| serde_json::from_str(text).ok()).flatten();
+        self.values_left -= parsed.as_ref().map_or(0, |_| values);
+        self.stamp(direction, parsed.unwrap_or_else(|| text.into()))
     }
 
     pub fn record_sent(&mut self, message: Message) {
@@ -151,19 +166,15 @@ impl Transcript {
     }
 }
 
-/// A JSON value where the text is JSON, else the text.
-pub fn data_of(text: &str) -> Value {
-    serde_json::from_str(text).unwrap_or_else(|_| text.into())
-}
-
 pub fn too_large(max_bytes: usize) -> Error {
     Error::new(Code::TooLarge, format!("the stream is larger than {max_bytes} bytes"))
         .hint("stop it sooner with `max_messages` or `duration_ms`, or raise BRUNO_MAX_RESPONSE_BYTES")
 }
 
-pub fn out_of_time() -> Error {
-    Error::new(Code::Timeout, "the request ran out of time before the stream ended")
-        .hint("stop it sooner with `duration_ms`, or raise BRUNO_REQUEST_TIMEOUT_MS")
+fn out_of_time() -> Error {
+    Error::new(Code::Timeout, "the request ran out of time before the stream ended").hint(
+        "stop it sooner with `duration_ms`, or raise BRUNO_REQUEST_TIMEOUT_MS and any timeout of the request's own",
+    )
 }
 
 #[cfg(test)]
@@ -198,6 +209,14 @@ mod tests {
     async fn a_peer_that_is_always_ready_is_stopped_too() {
         let transcript = transcript(StopRule { duration: Duration::ZERO, ..NEVER }, LATE);
         assert_eq!(transcript.wait(ready(())).await.unwrap_err().reason, Termination::Duration);
+    }
+
+    #[test]
+    fn json_with_too_many_values_stays_text() {
+        let mut transcript = Transcript { values_left: 4, ..transcript(NEVER, LATE) };
+        let data =
+            ["[1,2,3]", "not, json", "[1,2]", "[1]"].map(|text| transcript.stamp_text(Direction::Received, text).data);
+        assert_eq!(Value::from_iter(data), serde_json::json!([[1, 2, 3], "not, json", "[1,2]", [1]]));
     }
 
     #[test]

@@ -9,6 +9,7 @@ mod history;
 mod host;
 mod inert;
 mod inherit;
+mod introspect;
 mod mask;
 mod options;
 mod persist;
@@ -32,6 +33,7 @@ use tokio::sync::Semaphore;
 use tokio_util::task::TaskTracker;
 
 pub use self::authorize::Authorization;
+pub use self::introspect::Api;
 pub use self::options::*;
 pub use self::preview::Preview;
 pub use self::record::{Run, Snapshot, Summary};

@@ -7,6 +7,7 @@ mod running;
 mod scripts;
 mod server;
 mod shutdown;
+mod streams;
 mod suites;
 mod support;
 mod tool_list;

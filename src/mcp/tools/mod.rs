@@ -6,6 +6,7 @@ mod collections;
 mod environments;
 mod find;
 mod folders;
+mod introspect;
 mod requests;
 pub mod runs;
 mod status;
@@ -19,6 +20,7 @@ pub fn all() -> Vec<Tool> {
     all.extend(find::tools());
     all.extend(runs::tools());
     all.extend(authorize::tools());
+    all.extend(introspect::tools());
     all.extend(status::tools());
     all.extend(requests::tools());
     all.extend(environments::tools());

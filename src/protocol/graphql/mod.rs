@@ -6,7 +6,8 @@ mod sdl;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-pub use self::schema::Schema;
+use self::schema::Schema;
+pub use self::sdl::Definition;
 use super::{Session, http};
 use crate::error::{Code, Error, Result};
 use crate::model::{Exchange, Prepared, Response};
@@ -27,17 +28,17 @@ struct Data {
 
 /// Posts the introspection query to the request's URL, with its headers and auth. `exchange` gains
 /// the warnings and credentials of doing so.
-pub async fn introspect(request: &Prepared, session: Session<'_>, exchange: &mut Exchange) -> Result<Schema> {
+pub async fn introspect(request: &Prepared, session: Session<'_>, exchange: &mut Exchange) -> Result<Vec<Definition>> {
     let mut headers = request.headers.clone();
     headers.retain(|(name, _)| !["content-type", "content-length"].contains(&name.to_ascii_lowercase().as_str()));
     headers.push(("content-type".into(), "application/json".into()));
     let body = Some(json!({"query": QUERY, "operationName": "IntrospectionQuery"}).to_string().into());
 
-    *exchange = http::send(&Prepared { method: "POST".into(), headers, body, ..request.clone() }, session).await;
-    match (exchange.error.take(), &exchange.response) {
-        (Some(error), _) => Err(error),
-        (None, response) => schema_in(response.as_ref().unwrap_or(&Response::default())),
-    }
+    let asked = http::send(&Prepared { method: "POST".into(), headers, body, ..request.clone() }, session).await;
+    exchange.warnings.extend(asked.warnings);
+    exchange.credentials.extend(asked.credentials);
+    asked.error.map_or(Ok(()), Err)?;
+    Ok(schema_in(&asked.response.unwrap_or_default())?.definitions())
 }
 
 fn schema_in(response: &Response) -> Result<Schema> {

@@ -5,11 +5,11 @@ use serde::Deserialize;
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Schema {
-    pub(super) query_type: Option<Named>,
-    pub(super) mutation_type: Option<Named>,
-    pub(super) subscription_type: Option<Named>,
-    pub(super) types: Vec<Type>,
-    pub(super) directives: Option<Vec<Directive>>,
+    pub query_type: Option<Named>,
+    pub mutation_type: Option<Named>,
+    pub subscription_type: Option<Named>,
+    pub types: Vec<Type>,
+    pub directives: Option<Vec<Directive>>,
 }
 
 #[derive(Debug, Deserialize)]

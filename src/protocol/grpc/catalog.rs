@@ -1,27 +1,32 @@
 //! The services in a pool, with an example message for each method that can be sent as it is.
 
 use prost_reflect::{DescriptorPool, FieldDescriptor, Kind, MessageDescriptor, MethodDescriptor};
-use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::{descriptors, json, reflection};
+use crate::model::json::to_text;
 
-/// Nested messages filled in one example. Types that refer to each other would give billions.
-const MAX_NESTED: usize = 200;
+/// Past either, nested messages are left out. Types that refer to each other would give billions.
+const MAX_FIELDS: usize = 1000;
 const MAX_DEPTH: usize = 16;
 
-#[derive(Debug, Serialize)]
 pub struct Service {
     pub name: String,
     pub methods: Vec<Method>,
 }
 
-#[derive(Debug, Serialize)]
 pub struct Method {
     pub path: String,
-    #[serde(rename = "type")]
+    /// As in `methodType`.
     pub kind: &'static str,
-    pub example: Value,
+    input: MessageDescriptor,
+}
+
+impl Method {
+    /// Every field, with one member of each oneof.
+    pub fn example(&self) -> Value {
+        Example::default().message(self.input.clone())
+    }
 }
 
 pub fn list(pool: &DescriptorPool) -> Vec<Service> {
@@ -38,17 +43,18 @@ fn describe(method: MethodDescriptor) -> Method {
         (true, false) => "client-streaming",
         (true, true) => "bidi-streaming",
     };
-    let example = Example { inside: Vec::new(), nested: 0 }.message(method.input());
-    Method { path: descriptors::path_of(&method), kind, example }
+    Method { path: descriptors::path_of(&method), kind, input: method.input() }
 }
 
+#[derive(Default)]
 struct Example {
     inside: Vec<MessageDescriptor>,
-    nested: usize,
+    fields: usize,
 }
 
 impl Example {
     fn message(&mut self, message: MessageDescriptor) -> Value {
+        self.fields += message.fields().len();
         self.inside.push(message.clone());
         let is_shown = |field: &FieldDescriptor| {
             field.containing_oneof().is_none_or(|oneof| oneof.fields().next().as_ref() == Some(field))
@@ -63,7 +69,7 @@ impl Example {
         match json::map_fields(field) {
             Some((key, value)) => {
                 let key = if key.kind() == Kind::String { "key".into() } else { json::default_of(&key.kind()) };
-                let key = crate::model::json::to_text(&key).into_owned();
+                let key = to_text(&key).into_owned();
                 self.value(value.kind()).map(|value| (key, value)).into_iter().collect::<Map<_, _>>().into()
             }
             None if field.is_list() => json!(self.value(field.kind()).as_slice()),
@@ -74,8 +80,7 @@ impl Example {
     /// Nothing for a message inside itself.
     fn value(&mut self, kind: Kind) -> Option<Value> {
         let Kind::Message(message) = kind else { return Some(json::default_of(&kind)) };
-        self.nested += 1;
-        let has_room = self.nested <= MAX_NESTED && self.inside.len() < MAX_DEPTH;
+        let has_room = self.fields <= MAX_FIELDS && self.inside.len() < MAX_DEPTH;
         (has_room && !self.inside.contains(&message)).then(|| self.message(message))
     }
 }

@@ -3,11 +3,13 @@
 //! tonic frames and decompresses the messages but never sees the trailers, since its client gives a
 //! status of its own making for a broken connection, and we must tell that from the server's.
 
+use std::convert::identity;
 use std::sync::{Arc, OnceLock};
 
 use bytes::{Buf, BufMut, Bytes};
 use futures_util::stream;
-use http::{HeaderMap, Request, Response, StatusCode};
+use http::header::CONTENT_TYPE;
+use http::{HeaderMap, HeaderValue, Request, Response, StatusCode};
 use http_body_util::BodyExt;
 use hyper::body::{Frame, Incoming};
 use tokio::time::Instant;
@@ -17,7 +19,7 @@ use url::Url;
 
 use super::http2::Link;
 use super::metadata;
-use super::status::Status;
+use super::status::{GRPC_STATUS, Status};
 use crate::error::{Code, Error, Result};
 use crate::model::{Exchange, Headers, Prepared, Sent};
 use crate::net::{self, Alpn};
@@ -77,28 +79,22 @@ impl Channel {
 
     fn replies(&self, response: Response<Incoming>) -> Result<Replies<'_>> {
         let (head, body) = response.into_parts();
-        let trailers = Arc::new(OnceLock::new());
-        // A call that fails at once has trailers alone.
-        let metadata = if head.headers.contains_key("grpc-status") {
-            trailers.get_or_init(|| head.headers.clone());
-            Headers::new()
-        } else if head.status != StatusCode::OK {
+        // A call that ends at once has trailers alone.
+        if head.headers.contains_key(GRPC_STATUS) {
+            let (messages, trailers) = (Streaming::new_empty(AsBytes, Body::empty()), Arc::new(head.headers.into()));
+            return Ok(Replies { channel: self, metadata: Headers::new(), messages, trailers });
+        }
+        let content_type = head.headers.get(CONTENT_TYPE).map(HeaderValue::as_bytes).unwrap_or_default();
+        if head.status != StatusCode::OK || !content_type.starts_with(b"application/grpc") {
             return Err(self.not_grpc(head.status));
-        } else {
-            metadata::received(&head.headers)
-        };
-        let is_gzip = head.headers.get("grpc-encoding").is_some_and(|name| name == "gzip");
+        }
+        let trailers = Arc::new(OnceLock::new());
         let kept = trailers.clone();
-        let body = body.map_frame(move |frame| match frame.into_trailers() {
-            Ok(found) => {
-                kept.get_or_init(|| found);
-                Frame::data(Bytes::new())
-            }
-            Err(data) => data,
-        });
-        let encoding = is_gzip.then_some(CompressionEncoding::Gzip);
-        let messages = Streaming::new_request(AsBytes, body.map_err(Box::new), encoding, Some(self.max_message_bytes));
-        Ok(Replies { channel: self, metadata, messages, trailers })
+        let body = body.map_frame(move |frame| keep_trailers(frame, &kept));
+        let encoding =
+            head.headers.get("grpc-encoding").filter(|name| *name == "gzip").map(|_| CompressionEncoding::Gzip);
+        let messages = Streaming::new_response(AsBytes, body, head.status, encoding, Some(self.max_message_bytes));
+        Ok(Replies { channel: self, metadata: metadata::received(&head.headers), messages, trailers })
     }
 
     fn lost(&self, cause: &str) -> Error {
@@ -107,9 +103,17 @@ impl Channel {
 
     fn not_grpc(&self, status: StatusCode) -> Error {
         let code = if matches!(status.as_u16(), 401 | 403) { Code::Auth } else { Code::Connection };
-        Error::new(code, format!("{} answered with HTTP {status}, not with a gRPC status", peer(&self.url)))
+        Error::new(code, format!("{} answered with HTTP {status}, not in gRPC", peer(&self.url)))
             .hint("check the URL and the auth; a gateway in front of the server may have answered")
     }
+}
+
+/// Takes the server's trailers, and hands tonic those of a call that ended well.
+fn keep_trailers(frame: Frame<Bytes>, kept: &OnceLock<HeaderMap>) -> Frame<Bytes> {
+    frame.into_trailers().map_or_else(identity, |trailers| {
+        kept.get_or_init(|| trailers);
+        Frame::trailers(HeaderMap::from_iter([(GRPC_STATUS, HeaderValue::from(0))]))
+    })
 }
 
 /// The server's side of one call. Dropping it cancels the call.
@@ -132,7 +136,7 @@ impl Replies<'_> {
             Ok(Some(message)) => Ok(Reply::Message(message)),
             Ok(None) => {
                 let status = self.trailers.get().and_then(Status::in_trailers);
-                status.map(Reply::End).ok_or_else(|| self.channel.lost("the response was cut short"))
+                status.map(Reply::End).ok_or_else(|| self.channel.lost("its trailers have no `grpc-status`"))
             }
             Err(fault) if matches!(fault.code(), OutOfRange | ResourceExhausted) => {
                 Err(too_large(self.channel.max_message_bytes))

@@ -13,14 +13,16 @@ mod status;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
 use futures_util::future::BoxFuture;
 use prost_reflect::DescriptorPool;
 
-pub use self::catalog::Service;
+pub use self::catalog::{Method, Service};
 use self::channel::Channel;
-use super::Session;
+use super::{Session, opening};
 use crate::error::Result;
-use crate::model::{Exchange, Headers, Message, Prepared};
+use crate::model::{CollectionFiles, Exchange, Headers, Message, Prepared};
 
 /// Where descriptors come from: a proto file with its import paths, or with none, reflection.
 #[derive(Clone, Debug, Default)]
@@ -50,16 +52,15 @@ pub async fn call(request: &Prepared, protos: &Protos, observer: &dyn Observer, 
     exchange
 }
 
-/// The services of the proto file, or of the server, with an example message for each method.
-/// `exchange` gains the warnings and credentials of asking the server.
-pub async fn services(
-    request: &Prepared,
-    protos: &Protos,
-    session: Session<'_>,
-    exchange: &mut Exchange,
-) -> Result<Vec<Service>> {
-    let (pool, _) = describe(request, protos, None, session, exchange).await?;
-    Ok(catalog::list(&pool))
+/// The services of a proto file, with an example message for each method.
+pub async fn services_in(file: &str, import_paths: &[String], files: Arc<dyn CollectionFiles>) -> Result<Vec<Service>> {
+    Ok(catalog::list(&compile(file, import_paths, files).await?))
+}
+
+/// The same of a server, by reflection. `exchange` gains the warnings and credentials of asking.
+pub async fn services_at(request: &Prepared, session: Session<'_>, exchange: &mut Exchange) -> Result<Vec<Service>> {
+    let channel = Channel::open(request, session, exchange).await?;
+    Ok(catalog::list(&reflect(&channel, None, request, session).await?))
 }
 
 async fn find_and_call(
@@ -70,7 +71,14 @@ async fn find_and_call(
     exchange: &mut Exchange,
 ) -> Result<()> {
     let (service, name) = descriptors::split_path(&request.method)?;
-    let (pool, channel) = describe(request, protos, Some(service), session, exchange).await?;
+    // With a proto file, a faulty request is refused before any connection is made.
+    let (pool, channel) = match &protos.file {
+        Some(file) => (compile(file, &protos.import_paths, session.files.clone()).await?, None),
+        None => {
+            let channel = Channel::open(request, session, exchange).await?;
+            (reflect(&channel, Some(service), request, session).await?, Some(channel))
+        }
+    };
     let method = descriptors::find_method(&pool, service, name)?;
     let messages = call::encode_messages(&method, &request.messages, &mut exchange.warnings)?;
     let channel = match channel {
@@ -84,20 +92,18 @@ async fn find_and_call(
     error.map_or(Ok(()), Err)
 }
 
-/// The descriptors of one service or of all, and the channel, if one was opened to ask for them.
-async fn describe(
-    request: &Prepared,
-    protos: &Protos,
+async fn compile(file: &str, import_paths: &[String], files: Arc<dyn CollectionFiles>) -> Result<DescriptorPool> {
+    let (file, import_paths) = (file.to_owned(), import_paths.to_vec());
+    descriptors::in_background(move || sources::compile(&file, &import_paths, &*files)).await
+}
+
+/// The descriptors of one service, or of all.
+async fn reflect(
+    channel: &Channel,
     service: Option<&str>,
+    request: &Prepared,
     session: Session<'_>,
-    exchange: &mut Exchange,
-) -> Result<(DescriptorPool, Option<Channel>)> {
-    if let Some(file) = protos.file.as_ref().filter(|file| !file.trim().is_empty()) {
-        let (file, import_paths, files) = (file.clone(), protos.import_paths.clone(), session.files.clone());
-        let pool = descriptors::in_background(move || sources::compile(&file, &import_paths, &*files)).await?;
-        return Ok((pool, None));
-    }
-    let channel = Channel::open(request, session, exchange).await?;
-    let files = super::opening::in_time(request, session, reflection::files(&channel, service)).await?;
-    Ok((descriptors::in_background(move || reflection::link(files)).await?, Some(channel)))
+) -> Result<DescriptorPool> {
+    let files = opening::in_time(request, session, reflection::files(channel, service)).await?;
+    descriptors::in_background(move || reflection::link(files)).await
 }

@@ -18,15 +18,25 @@ use crate::error::{Code, Error, Result};
 use crate::protocol::opening::peer;
 use crate::protocol::transcript::too_large;
 
+const USE_A_FILE: &str = "set `protoPath` to the service's proto file";
+
+/// By name.
+type Files = IndexMap<String, FileDescriptorProto>;
+
 /// The files that declare `service`, or all services, with their imports.
 pub async fn files(channel: &Channel, service: Option<&str>) -> Result<Vec<FileDescriptorProto>> {
-    let asking = |version| Reflection { channel, version, bytes_left: channel.max_message_bytes() }.files(service);
-    match asking("v1").await {
-        Err(first) if matches!(first.code, Code::InvalidRequest | Code::Auth | Code::Connection) => {
-            asking("v1alpha").await.map_err(|second| if first.message.contains(ABSENT) { second } else { first })
+    let mut first_fault = None;
+    for version in ["v1", "v1alpha"] {
+        let reflection = Reflection { channel, version, bytes_left: channel.max_message_bytes() };
+        match reflection.files(service).await {
+            Ok(files) => return Ok(files),
+            Err(Fault::Failed(error)) => first_fault = first_fault.or(Some(error)),
+            Err(Fault::NotOffered) => {}
         }
-        outcome => outcome,
     }
+    Err(first_fault.unwrap_or_else(|| {
+        Error::new(Code::InvalidRequest, format!("{} does not offer reflection", peer(channel.url()))).hint(USE_A_FILE)
+    }))
 }
 
 pub fn link(files: Vec<FileDescriptorProto>) -> Result<DescriptorPool> {
@@ -37,8 +47,16 @@ pub fn is_own_service(name: &str) -> bool {
     name.starts_with("grpc.reflection.")
 }
 
-const ABSENT: &str = "does not offer reflection";
-const USE_A_FILE: &str = "set `protoPath` to the service's proto file";
+enum Fault {
+    NotOffered,
+    Failed(Error),
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
 
 /// The two versions differ in their name alone.
 struct Reflection<'a> {
@@ -48,8 +66,8 @@ struct Reflection<'a> {
 }
 
 impl Reflection<'_> {
-    async fn files(mut self, service: Option<&str>) -> Result<Vec<FileDescriptorProto>> {
-        let mut files = IndexMap::new();
+    async fn files(mut self, service: Option<&str>) -> Result<Vec<FileDescriptorProto>, Fault> {
+        let mut files = Files::new();
         if let Some(service) = service {
             self.fetch(vec![Question::FileContainingSymbol(service.into())], &mut files).await?;
         }
@@ -62,18 +80,18 @@ impl Reflection<'_> {
         Ok(files.into_values().collect())
     }
 
-    async fn services(&mut self) -> Result<Vec<String>> {
+    async fn services(&mut self) -> Result<Vec<String>, Fault> {
         match self.ask(vec![Question::ListServices(String::new())]).await?.pop() {
             Some(Answer::ListServicesResponse(list)) => {
                 Ok(list.service.into_iter().map(|service| service.name).filter(|name| !is_own_service(name)).collect())
             }
-            _ => Err(unusable(&"it does not list its services")),
+            _ => Err(unusable(&"it does not list its services").into()),
         }
     }
 
     /// Some servers give one file at a time. One that they do not have may hold options alone, so
     /// it is for linking to say whether it was needed.
-    async fn fetch_imports(&mut self, files: &mut IndexMap<String, FileDescriptorProto>) -> Result<()> {
+    async fn fetch_imports(&mut self, files: &mut Files) -> Result<(), Fault> {
         let mut asked = HashSet::new();
         loop {
             let imports = files.values().flat_map(|file| &file.dependency);
@@ -89,11 +107,7 @@ impl Reflection<'_> {
         }
     }
 
-    async fn fetch(
-        &mut self,
-        questions: Vec<Question>,
-        files: &mut IndexMap<String, FileDescriptorProto>,
-    ) -> Result<()> {
+    async fn fetch(&mut self, questions: Vec<Question>, files: &mut Files) -> Result<(), Fault> {
         for answer in self.ask(questions).await? {
             let Answer::FileDescriptorResponse(found) = answer else { continue };
             for encoded in found.file_descriptor_proto {
@@ -106,7 +120,7 @@ impl Reflection<'_> {
     }
 
     /// One call for all the questions.
-    async fn ask(&mut self, questions: Vec<Question>) -> Result<Vec<Answer>> {
+    async fn ask(&mut self, questions: Vec<Question>) -> Result<Vec<Answer>, Fault> {
         let path = format!("/grpc.reflection.{}.ServerReflection/ServerReflectionInfo", self.version);
         let (count, mut answers) = (questions.len(), Vec::new());
         let encode = |question| {
@@ -117,7 +131,8 @@ impl Reflection<'_> {
             let wire = match replies.next().await? {
                 Reply::Message(wire) => wire,
                 Reply::End(status) if matches!(status.kind(), tonic::Code::Ok | tonic::Code::NotFound) => break,
-                Reply::End(status) => return Err(self.refused(&status)),
+                Reply::End(status) if status.kind() == tonic::Code::Unimplemented => return Err(Fault::NotOffered),
+                Reply::End(status) => return Err(self.refused(&status).into()),
             };
             let limit = self.channel.max_message_bytes();
             self.bytes_left = self.bytes_left.checked_sub(wire.len()).ok_or_else(|| too_large(limit))?;
@@ -131,7 +146,6 @@ impl Reflection<'_> {
         let detail = status.message.as_ref().map(|message| format!(": {message}")).unwrap_or_default();
         let refusal = format!("{peer} refused reflection with {}{detail}", status.name());
         match status.kind() {
-            tonic::Code::Unimplemented => Error::new(Code::InvalidRequest, format!("{peer} {ABSENT}")).hint(USE_A_FILE),
             tonic::Code::Unauthenticated | tonic::Code::PermissionDenied => {
                 Error::new(Code::Auth, refusal).hint(format!("check the request's auth and metadata, or {USE_A_FILE}"))
             }

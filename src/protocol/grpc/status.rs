@@ -1,10 +1,12 @@
 //! How a gRPC call ended.
 
-use http::HeaderMap;
+use http::{HeaderMap, HeaderName};
 use percent_encoding::percent_decode;
 
 use super::metadata;
 use crate::model::Headers;
+
+pub const GRPC_STATUS: HeaderName = HeaderName::from_static("grpc-status");
 
 const NAMES: [&str; 17] = [
     "OK",
@@ -37,7 +39,7 @@ impl Status {
     /// The status that the server put in these trailers, if it did.
     pub fn in_trailers(trailers: &HeaderMap) -> Option<Self> {
         let mut trailers = trailers.clone();
-        let code = trailers.remove("grpc-status")?.to_str().ok()?.parse().ok()?;
+        let code = trailers.remove(GRPC_STATUS)?.to_str().ok()?.parse().ok()?;
         let message = trailers.remove("grpc-message");
         let message = message.map(|text| percent_decode(text.as_bytes()).decode_utf8_lossy().into_owned());
         Some(Self { code, message, trailers: metadata::received(&trailers) })

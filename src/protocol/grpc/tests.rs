@@ -136,9 +136,14 @@ fn what_is_not_sent_as_written_is_a_warning() {
 }
 
 #[test]
-fn defaults_count_towards_the_size_of_a_reply() {
-    let empty_lines = [0x2a, 0].repeat(100);
-    assert_eq!(json::from_wire(empty_lines.into(), message("Order"), 1000).unwrap_err().code, Code::TooLarge);
+fn a_reply_is_measured_by_what_it_becomes() {
+    let empty_lines = |count| json::from_wire([0x2a, 0].repeat(count).into(), message("Order"), 1000);
+    assert_eq!(empty_lines(2).unwrap().0["lines"].as_array().unwrap().len(), 2);
+    assert_eq!(empty_lines(30).unwrap_err().code, Code::TooLarge, "their defaults count");
+
+    let cut_short = [[0x2a, 0].repeat(100), vec![0x2a]].concat();
+    let error = json::from_wire(cut_short.into(), message("Order"), 1000).unwrap_err();
+    assert_eq!(error.code, Code::TooLarge, "it is refused before it is decoded");
 }
 
 #[test]
@@ -147,7 +152,7 @@ fn every_example_can_be_sent() {
     let [service] = &catalog::list(&pool)[..] else { panic!("one service") };
     let line = json!({"count": 0, "sku": ""});
     assert_eq!(
-        service.methods[0].example,
+        service.methods[0].example(),
         json!({"order_id": "0", "status": "NEW", "payload": "", "shelves": {"0": line}, "lines": [line], "card": "",
             "note": "", "weight": 0, "parent": null})
     );
@@ -155,7 +160,7 @@ fn every_example_can_be_sent() {
     for method in &service.methods {
         let (service, name) = descriptors::split_path(&method.path).unwrap();
         let input = descriptors::find_method(&pool, service, name).unwrap().input();
-        assert_eq!(echo(&input, &method.example).unwrap().1, [""; 0], "{}", method.path);
+        assert_eq!(echo(&input, &method.example()).unwrap().1, [""; 0], "{}", method.path);
     }
 }
 
@@ -165,7 +170,7 @@ fn an_example_of_types_that_all_hold_each_other_stays_small() {
     let types: String = (0..30).map(|from| format!("message M{from} {{ {fields} }}")).collect();
     let text = format!("syntax = 'proto3'; {types} service S {{ rpc Go(M0) returns (M0); }}");
     let pool = sources::compile("a.proto", &[], &Files(&[("a.proto", &text)])).unwrap();
-    assert!(catalog::list(&pool)[0].methods[0].example.to_string().len() < 100_000);
+    assert!(catalog::list(&pool)[0].methods[0].example().to_string().len() < 100_000);
 }
 
 #[test]

@@ -13,7 +13,7 @@ use tokio::time::Instant;
 
 use self::parser::{Event, Parser};
 use super::Session;
-use super::transcript::{Stop, Transcript, data_of, too_large};
+use super::transcript::{Stop, Transcript, too_large};
 use crate::error::{Error, Result};
 use crate::model::{Direction, Message, Stream, Termination};
 
@@ -62,6 +62,6 @@ async fn listen(
 
 fn record(Event { name, id, data }: Event, transcript: &mut Transcript) -> Result<()> {
     let size = name.len() + id.as_ref().map_or(0, String::len) + data.len();
-    let message = Message { event: Some(name), id, ..transcript.stamp(Direction::Received, data_of(&data)) };
+    let message = Message { event: Some(name), id, ..transcript.stamp_text(Direction::Received, &data) };
     transcript.record_received(message, size)
 }

@@ -17,7 +17,7 @@ use tokio_tungstenite::tungstenite::{Error as SocketError, Message as Frame};
 use url::Url;
 
 use super::http::{Hop, Outgoing};
-use super::transcript::{Stop, Transcript, data_of, too_large};
+use super::transcript::{Stop, Transcript, too_large};
 use super::{Session, opening};
 use crate::error::{Error, Result};
 use crate::model::{Direction, Exchange, Message, Prepared, Response, Stream, Termination, millis};
@@ -53,7 +53,8 @@ async fn hold(
     let mut transcript = Transcript::open(started, &session);
     let messages: Vec<&String> = request.messages.iter().filter(|content| !content.is_empty()).collect();
     for content in &messages {
-        transcript.record_sent(transcript.stamp(Direction::Sent, data_of(content)));
+        let message = transcript.stamp_text(Direction::Sent, content);
+        transcript.record_sent(message);
     }
     // Both at once: a server that answers as it reads would stall a client that only wrote.
     let ending = tokio::select! {
@@ -102,7 +103,8 @@ async fn listen(
         let frame = transcript.wait(incoming.next()).await?.unwrap_or(Err(SocketError::ConnectionClosed));
         match frame.map_err(|fault| broken(&fault, url, transcript.max_bytes()))? {
             Frame::Text(text) => {
-                transcript.record_received(transcript.stamp(Direction::Received, data_of(&text)), text.len())?;
+                let message = transcript.stamp_text(Direction::Received, &text);
+                transcript.record_received(message, text.len())?;
             }
             Frame::Binary(bytes) => {
                 let message = transcript.stamp(Direction::Received, BASE64_STANDARD.encode(&bytes).into());

@@ -14,7 +14,6 @@ use hyper::server::conn::http2;
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use prost_types::FileDescriptorSet;
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::TcpListener;
 use tokio::sync::watch;
 use tonic::body::Body;
 use tonic::codec::CompressionEncoding;
@@ -43,9 +42,13 @@ struct Note {
 }
 
 /// Serves until the test's runtime ends.
-#[derive(Clone)]
 pub struct GrpcServer {
     pub address: SocketAddr,
+    notes: Notes,
+}
+
+#[derive(Clone)]
+struct Notes {
     reflection: Option<&'static str>,
     seen: watch::Sender<Seen>,
 }
@@ -68,15 +71,9 @@ impl Drop for LetGo {
 impl GrpcServer {
     /// `reflection` is the one version that it offers: `v1` or `v1alpha`.
     pub async fn start(reflection: Option<&'static str>) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let server = Self { address: listener.local_addr().unwrap(), reflection, seen: watch::Sender::default() };
-        let accepting = server.clone();
-        tokio::spawn(async move {
-            while let Ok((connection, _)) = listener.accept().await {
-                accepting.serve(connection);
-            }
-        });
-        server
+        let notes = Notes { reflection, seen: watch::Sender::default() };
+        let serving = notes.clone();
+        Self { address: super::serve_sockets(move |connection| serving.clone().serve(connection)).await, notes }
     }
 
     pub fn url(&self) -> String {
@@ -85,18 +82,25 @@ impl GrpcServer {
 
     /// The path and the metadata of each call so far.
     pub fn calls(&self) -> Vec<(String, HeaderMap)> {
-        self.seen.borrow().calls.clone()
+        self.notes.seen.borrow().calls.clone()
     }
 
     /// Waits until a call has ended or been cancelled.
     pub async fn has_let_go(&self) -> bool {
-        super::eventually(&self.seen, |seen| seen.has_let_go.then_some(true)).await
+        super::eventually(&self.notes.seen, |seen| seen.has_let_go.then_some(true)).await
     }
 
-    pub fn serve(&self, connection: impl AsyncRead + AsyncWrite + Send + Unpin + 'static) {
-        let server = self.clone();
-        let service = hyper::service::service_fn(move |request| server.clone().route(request));
-        tokio::spawn(http2::Builder::new(TokioExecutor::new()).serve_connection(TokioIo::new(connection), service));
+    /// Serves one further connection, from anywhere.
+    pub async fn serve(&self, connection: impl AsyncRead + AsyncWrite + Unpin) {
+        self.notes.clone().serve(connection).await.ok();
+    }
+}
+
+impl Notes {
+    async fn serve(self, connection: impl AsyncRead + AsyncWrite + Unpin) -> std::io::Result<()> {
+        let service = hyper::service::service_fn(move |request| self.clone().route(request));
+        let serving = http2::Builder::new(TokioExecutor::new()).serve_connection(TokioIo::new(connection), service);
+        serving.await.map_err(std::io::Error::other)
     }
 
     async fn route(self, request: http::Request<Incoming>) -> Result<http::Response<Body>, Infallible> {

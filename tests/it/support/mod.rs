@@ -20,7 +20,7 @@ mod tls;
 
 pub use api::{Api, Hit};
 pub use daemon::{Daemon, TOKEN, command, http_client};
-pub use files::{Workspace, bru, yml};
+pub use files::{Bru, Workspace, bru, yml};
 pub use grpc::{GrpcServer, NOTES_PROTO};
 pub use proxy::ProxyServer;
 pub use raw::{read_head, serve_sockets};

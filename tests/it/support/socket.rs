@@ -9,10 +9,10 @@
 
 use std::net::SocketAddr;
 
-use futures_util::{SinkExt, StreamExt};
+use futures_util::{SinkExt, StreamExt, TryFutureExt};
 use http::header::{LOCATION, SEC_WEBSOCKET_PROTOCOL};
 use http::{HeaderValue, StatusCode};
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::TcpStream;
 use tokio::sync::watch;
 use tokio_tungstenite::tungstenite::handshake::server::{ErrorResponse, Request, Response};
 use tokio_tungstenite::tungstenite::protocol::CloseFrame;
@@ -33,15 +33,10 @@ struct Seen {
 
 impl SocketServer {
     pub async fn start() -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let server = Self { address: listener.local_addr().unwrap(), seen: watch::Sender::default() };
-        let seen = server.seen.clone();
-        tokio::spawn(async move {
-            while let Ok((connection, _)) = listener.accept().await {
-                tokio::spawn(serve(connection, seen.clone()));
-            }
-        });
-        server
+        let seen = watch::Sender::default();
+        let noted = seen.clone();
+        let serving = move |connection| serve(connection, noted.clone()).map_err(std::io::Error::other);
+        Self { address: super::serve_sockets(serving).await, seen }
     }
 
     pub fn url(&self, target: &str) -> String {

@@ -1,5 +1,6 @@
 //! Messages as JSON in the manner of protobuf.js, which Bruno uses, and not the canonical mapping.
 
+mod census;
 mod reply;
 mod request;
 mod well_known;

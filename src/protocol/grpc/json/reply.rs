@@ -2,17 +2,23 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
-use prost_reflect::{DynamicMessage, FieldDescriptor, Kind, MapKey, MessageDescriptor, ReflectMessage, Value};
+use prost_reflect::{
+    DynamicMessage, FieldDescriptor, Kind, MapKey, MessageDescriptor, OneofDescriptor, ReflectMessage, Value,
+};
 use serde_json::{Map, Value as Json};
 
+use super::census::count_values;
 use super::{map_fields, name_of};
 use crate::error::{Code, Error, Result};
 use crate::model::json::{number_from, to_text};
-use crate::protocol::transcript::too_large;
+use crate::protocol::transcript::{LEAST_VALUE_BYTES, too_large};
 
-/// The JSON and about its size as text. Defaults can make that far more than the size on the wire,
+/// The JSON, and the size that it counts for. Defaults can make that far more than the size on the wire,
 /// so it stops at `max_bytes`.
 pub fn from_wire(wire: Bytes, descriptor: MessageDescriptor, max_bytes: usize) -> Result<(Json, usize)> {
+    if count_values(&wire, &descriptor) > max_bytes / LEAST_VALUE_BYTES {
+        return Err(too_large(max_bytes));
+    }
     let message = DynamicMessage::decode(descriptor.clone(), wire).map_err(|fault| {
         Error::new(Code::InvalidRequest, format!("a reply is no {}: {fault}", descriptor.full_name()))
             .hint("the proto file may differ from the server's; leave `protoPath` empty to use reflection")
@@ -41,7 +47,7 @@ impl Writer {
                 let json = if is_absent { Json::Null } else { self.field(&message.get_field(&field), &field)? };
                 fields.insert(self.key(name_of(&field))?, json);
             }
-            if let Some(oneof) = oneof.filter(|oneof| is_set && !oneof.is_synthetic()) {
+            if let Some(oneof) = oneof.filter(|oneof| is_set && !is_optional_field(oneof)) {
                 fields.insert(self.key(oneof.name())?, name_of(&field).into());
             }
         }
@@ -76,10 +82,14 @@ impl Writer {
     }
 
     fn count(&mut self, text_bytes: usize) -> Result<()> {
-        const PUNCTUATION: usize = 3;
-        self.size += text_bytes + PUNCTUATION;
+        self.size += text_bytes.max(LEAST_VALUE_BYTES);
         if self.size > self.max_bytes { Err(too_large(self.max_bytes)) } else { Ok(()) }
     }
+}
+
+/// `optional` makes a oneof of one field. Node's reflection marks that by its name alone.
+fn is_optional_field(oneof: &OneofDescriptor) -> bool {
+    oneof.is_synthetic() || oneof.name().starts_with('_')
 }
 
 fn scalar(value: &Value, kind: &Kind) -> Json {
