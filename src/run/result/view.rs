@@ -8,7 +8,8 @@ use serde_with::skip_serializing_none;
 use super::{BodyView, BodyWindow, RequestRun, Status};
 use crate::error::Error;
 use crate::model::{
-    AssertionResult, Headers, LogLine, Message, Redirect, RequestKind, Response, Sent, Termination, TestResult, Timings,
+    AssertionResult, Headers, LogLine, Message, Redirect, RequestKind, Response, Sent, Termination, TestResult,
+    Timings, json,
 };
 use crate::run::mask::Masker;
 use crate::variables::Layer;
@@ -63,10 +64,19 @@ pub struct ResponseView {
     pub timings: Option<Timings>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub redirects: Vec<Redirect>,
-    pub messages: Option<Vec<Message>>,
+    pub messages: Option<Vec<MessageView>>,
     pub trailers: Option<Map<String, Value>>,
     pub close_code: Option<u16>,
     pub close_reason: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct MessageView {
+    #[serde(flatten)]
+    pub message: Message,
+    /// Its data is then the beginning of its text. The response's body has the whole.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub truncated: bool,
 }
 
 impl RequestView {
@@ -137,12 +147,7 @@ impl ResponseView {
         let stream = response.stream.as_ref();
         let text = |text: &Option<String>| text.as_deref().map(|text| masker.owned(text));
         let hops = response.redirects.iter();
-        let message = |message: &Message| Message {
-            data: masker.value(message.data.clone()),
-            event: text(&message.event),
-            id: text(&message.id),
-            ..*message
-        };
+        let message = |message| MessageView::of(message, window.length, masker);
         let mut body = BodyView::of_response(response, window, masker);
         body.truncated |= full_size.is_some_and(|size| size > response.body.len());
         Self {
@@ -162,6 +167,22 @@ impl ResponseView {
             close_code: stream.and_then(|stream| stream.close_code),
             close_reason: stream.and_then(|stream| text(&stream.close_reason)),
         }
+    }
+}
+
+impl MessageView {
+    fn of(message: &Message, max_body_bytes: usize, masker: &Masker) -> Self {
+        /// A reply has room for a message of this size, however little of the body is asked for.
+        const ALWAYS_SHOWN: usize = 16 << 10;
+        let (limit, text) = (max_body_bytes.max(ALWAYS_SHOWN), json::to_text(&message.data));
+        let truncated = text.len() > limit;
+        let data = if truncated {
+            BodyView::of_request(text.as_bytes(), limit, masker).body
+        } else {
+            masker.value(message.data.clone())
+        };
+        let [event, id] = [&message.event, &message.id].map(|text| text.as_deref().map(|text| masker.owned(text)));
+        Self { message: Message { data, event, id, ..*message }, truncated }
     }
 }
 

@@ -43,7 +43,10 @@ async fn more_than_the_sockets_hold_is_echoed_without_a_stall() {
     let (bench, server) = (Bench::start().await, SocketServer::start().await);
     let limits = json!({"runtime_variables": {"big": "x".repeat(1 << 20)}, "max_messages": 24});
     let request = ws(&server.url("/echo"), &["{{big}}"; 24]) + &block("assert", "res.body.length: eq 24");
-    assert_passed(&bench.run_with(request, limits).await, "max_messages");
+    let run = bench.run_with(request, limits).await;
+    assert_passed(&run, "max_messages");
+    let shown = &run["response"]["messages"][0];
+    assert_eq!((&shown["data"], &shown["truncated"]), (&json!("x".repeat(16 << 10)), &json!(true)));
 }
 
 #[tokio::test]
