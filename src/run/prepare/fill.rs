@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::Unsent;
@@ -23,7 +24,10 @@ pub fn fill(unsent: &mut Unsent, filler: &mut Filler<'_>) -> Result<()> {
     }
     fill_body(draft, filler)?;
     unsent.file.iter_mut().try_for_each(|path| filler.fill(path))?;
-    unsent.messages.iter_mut().try_for_each(|message| filler.fill_json(message))?;
+    for message in &mut unsent.messages {
+        let is_json = draft.body_mode != BodyMode::Ws || serde_json::from_str::<IgnoredAny>(message).is_ok();
+        if is_json { filler.fill_json(message) } else { filler.fill(message) }?;
+    }
     unsent.auth.fill_texts(|text| filler.fill(text))
 }
 

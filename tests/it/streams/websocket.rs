@@ -121,3 +121,11 @@ async fn scripts_assertions_and_tests_run_around_the_conversation() {
         (["pass", "pass", "fail"], &json!("failed"))
     );
 }
+
+#[tokio::test]
+async fn a_dynamic_value_is_escaped_only_in_a_json_message() {
+    let (bench, server) = (Bench::start().await, SocketServer::start().await);
+    let messages = ["{{$randomLoremParagraphs}}", r#"{"text": "{{$randomLoremParagraphs}}"}"#, "bye"];
+    let echoed = data(&bench.run(ws(&server.url("/echo"), &messages)).await, "received");
+    assert!([&echoed[0], &echoed[1]["text"]].iter().all(|text| text.as_str().unwrap().contains('\n')), "{echoed:?}");
+}
