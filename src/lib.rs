@@ -13,6 +13,7 @@
 //! ```
 #![allow(dead_code, unused_variables)]
 
+mod check;
 mod config;
 mod error;
 mod format;

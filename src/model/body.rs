@@ -79,6 +79,15 @@ pub enum PartValue {
     Paths(Vec<String>),
 }
 
+impl PartValue {
+    pub fn texts(&self) -> &[String] {
+        match self {
+            Self::Text(text) => std::slice::from_ref(text),
+            Self::Paths(paths) => paths,
+        }
+    }
+}
+
 impl Default for PartValue {
     fn default() -> Self {
         Self::Text(String::new())

@@ -11,6 +11,7 @@ mod draft;
 mod entry;
 mod environment;
 mod exchange;
+pub mod javascript;
 pub mod json;
 pub mod limits;
 mod outcome;

@@ -85,15 +85,23 @@ pub enum ScriptSlot {
     AfterCallEnd,
 }
 
+impl ScriptSlot {
+    pub const ALL: [Self; 7] = [
+        Self::Tests,
+        Self::PostResponse,
+        Self::PreRequest,
+        Self::BeforeCallStart,
+        Self::BeforeMessageSend,
+        Self::AfterMessageReceive,
+        Self::AfterCallEnd,
+    ];
+}
+
 impl RequestSpec {
     /// Whether it has an enabled assertion, or calls `test` in a script of its own.
     pub fn has_tests(&self) -> bool {
-        let Scripts { req, res, before_call_start, before_message_send, after_message_receive, after_call_end } =
-            &self.script;
-        let scripts =
-            [&self.tests, res, req, before_call_start, before_message_send, after_message_receive, after_call_end];
         self.assertions.iter().any(|assertion| assertion.enabled)
-            || scripts.into_iter().any(|script| calls_test(script))
+            || ScriptSlot::ALL.into_iter().any(|slot| calls_test(self.script_in(slot)))
     }
 
     pub fn script_in(&self, slot: ScriptSlot) -> &str {
@@ -197,28 +205,12 @@ pub struct ExampleBody {
 
 /// Outside comments and strings, and not as a method, such as a regular expression's.
 fn calls_test(script: &str) -> bool {
-    let is_word = |each: char| each.is_alphanumeric() || each == '_' || each == '$';
-    let mut rest = script;
-    while let Some(first) = rest.chars().next() {
-        let through = |start: usize, end: &str| rest[start..].find(end).map_or(rest.len(), |at| start + at + end.len());
-        let length = match first {
-            '/' if rest.starts_with("//") => through(2, "\n"),
-            '/' if rest.starts_with("/*") => through(2, "*/"),
-            '`' => through(1, "`"),
-            '"' | '\'' => rest[1..].find([first, '\n']).map_or(rest.len(), |at| at + 2),
-            _ if first == '.' || is_word(first) => {
-                let after_first = &rest[first.len_utf8()..];
-                rest.len() - after_first.trim_start_matches(is_word).len()
-            }
-            _ => first.len_utf8(),
-        };
-        let (token, after) = rest.split_at(length);
-        if token == "test" && after.trim_start().starts_with('(') {
-            return true;
-        }
-        rest = after;
-    }
-    false
+    let tokens = super::javascript::split(script);
+    let is_method = |index: usize| index > 0 && tokens[index - 1].text.ends_with('.');
+    tokens
+        .windows(2)
+        .enumerate()
+        .any(|(index, pair)| (pair[0].text, pair[1].text) == ("test", "(") && !is_method(index))
 }
 
 #[cfg(test)]

@@ -98,7 +98,7 @@ impl<'a> Lineage<'a> {
     }
 
     /// The collection's root, then the folders from the outside in.
-    fn roots(self) -> impl DoubleEndedIterator<Item = &'a Saved<Root>> {
+    pub fn roots(self) -> impl DoubleEndedIterator<Item = &'a Saved<Root>> {
         std::iter::once(&self.collection.root).chain(self.item.folders.iter().map(|folder| &**folder))
     }
 }

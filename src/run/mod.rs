@@ -33,8 +33,11 @@ use tokio::sync::Semaphore;
 use tokio_util::task::TaskTracker;
 
 pub use self::authorize::Authorization;
+pub use self::inert::{Inert, InertKind, inert_parts};
+pub use self::inherit::{Lineage, enabled_variables};
 pub use self::introspect::Api;
 pub use self::options::*;
+pub use self::prepare::without_comments;
 pub use self::preview::Preview;
 pub use self::record::{Run, Snapshot, Summary};
 pub use self::result::{BodyView, BodyWindow, RequestRun, RequestView, Status};
@@ -127,6 +130,11 @@ impl Runner {
             Suite::plan(Stage::open(machinery, collection, surroundings)?, suite)
         };
         self.start(load, options, watchers).await
+    }
+
+    /// The first syntax error in a script, with its line. Nothing is run.
+    pub async fn syntax_error(&self, code: &str) -> Option<(u32, String)> {
+        self.machinery.engine.syntax_error(code).await
     }
 
     pub fn find(&self, run_id: &str) -> Result<Arc<Run>> {

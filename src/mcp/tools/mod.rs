@@ -2,6 +2,7 @@
 
 mod address;
 mod authorize;
+mod check;
 mod collections;
 mod environments;
 mod find;
@@ -21,6 +22,7 @@ pub fn all() -> Vec<Tool> {
     all.extend(runs::tools());
     all.extend(authorize::tools());
     all.extend(introspect::tools());
+    all.extend(check::tools());
     all.extend(status::tools());
     all.extend(requests::tools());
     all.extend(environments::tools());

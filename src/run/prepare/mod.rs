@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use indexmap::IndexMap;
 
+pub use comments::without_comments;
 pub use draft::{Unsent, draft, draft_as_sent};
 pub use fill::{explain, fill, placeholder_names};
 pub use url::{COMPONENT, UNRESERVED, parse_url};

@@ -1,0 +1,82 @@
+//! Finds credentials that stand in files as plain text. No finding repeats one.
+
+use super::file::{File, enabled};
+use super::{Findings, Rule};
+use crate::model::{BrunoConfig, Environment, Field};
+use crate::workspace::Saved;
+
+const ADVICE: &str = "keep it in a secret variable or in `.env`, and refer to it with a placeholder";
+/// A name that ends in one of these holds a credential. `tokenUrl` and `passwordHint` do not.
+const ENDINGS: [&str; 9] =
+    ["authorization", "apikey", "password", "passwd", "secret", "token", "secretkey", "privatekey", "secretaccesskey"];
+/// Shorter values are stand-ins, such as `none` or `x`.
+const SHORTEST: usize = 6;
+
+pub(super) fn check_file(file: &File<'_>, findings: &mut Findings) {
+    let mut report = |field, what: &str| report(findings, file.name, file.lines.of(field), what);
+    if file
+        .auth
+        .scheme()
+        .is_some_and(|scheme| scheme.secrets().iter().any(|secret| is_plain(secret)) && !is_key_file(file))
+    {
+        report(Field::Auth, "the auth");
+    }
+    for (index, header) in enabled(file.headers).filter(|(_, header)| is_credential(&header.name, &header.value)) {
+        report(Field::Header(index), &format!("the header `{}`", header.name));
+    }
+    for (index, variable) in file.vars.req.iter().enumerate() {
+        if is_credential(&variable.name, variable.value.as_str().unwrap_or_default()) {
+            report(Field::Variable(index), &format!("the variable `{}`", variable.name));
+        }
+    }
+}
+
+pub(super) fn check_environment(saved: &Saved<Environment>, findings: &mut Findings) {
+    for (index, variable) in saved.value.variables.iter().enumerate() {
+        if variable.exposed_value.is_some()
+            || is_credential(&variable.name, variable.value.as_str().unwrap_or_default())
+        {
+            report(
+                findings,
+                &saved.file,
+                saved.lines.of(Field::Variable(index)),
+                &format!("the variable `{}`", variable.name),
+            );
+        }
+    }
+}
+
+pub(super) fn check_config(saved: &Saved<BrunoConfig>, findings: &mut Findings) {
+    for (index, certificate) in saved.value.list(&["clientCertificates", "certs"]).iter().enumerate() {
+        if certificate["passphrase"].as_str().is_some_and(is_plain) {
+            report(
+                findings,
+                &saved.file,
+                saved.lines.of(Field::ClientCertificate(index)),
+                "a client certificate's passphrase",
+            );
+        }
+    }
+    let places: [&[&str]; 2] = [&["proxy", "config", "auth", "password"], &["proxy", "auth", "password"]];
+    if places.into_iter().filter_map(|place| saved.value.text(place)).any(is_plain) {
+        report(findings, &saved.file, None, "the proxy's password");
+    }
+}
+
+fn report(findings: &mut Findings, file: &str, line: Option<u32>, what: &str) {
+    findings.add(Rule::PlainCredential, file, line, format!("{what} holds a credential in plain text; {ADVICE}"));
+}
+
+/// Then the private key's field is only a path.
+fn is_key_file(file: &File<'_>) -> bool {
+    file.auth.oauth1.as_ref().is_some_and(|oauth1| oauth1.private_key_type.as_deref() == Some("file"))
+}
+
+fn is_credential(name: &str, value: &str) -> bool {
+    let name = name.to_ascii_lowercase().replace(['-', '_', '.'], "");
+    ENDINGS.iter().any(|ending| name.ends_with(ending)) && is_plain(value)
+}
+
+fn is_plain(value: &str) -> bool {
+    value.trim().len() >= SHORTEST && !value.contains("{{")
+}

@@ -1,0 +1,77 @@
+//! Finds assertions whose first word was meant as an operator, and is none.
+
+use super::file::enabled;
+use super::{Findings, Rule};
+use crate::model::{Field, Operator, Request};
+use crate::workspace::Saved;
+
+const OPERATORS: &str = "eq neq gt gte lt lte in notIn contains notContains length matches notMatches startsWith endsWith \
+    between isEmpty isNotEmpty isNull isUndefined isDefined isTruthy isFalsy isJson isNumber isString isBoolean isArray";
+
+/// What other tools call them.
+const ALIASES: [(&str, &str); 13] = [
+    ("eq", "= == === equal equals eql tobe toequal"),
+    ("neq", "!= !== <> ne noteq notequal notequals"),
+    ("gt", "> greaterthan"),
+    ("gte", ">= ge"),
+    ("lt", "< lessthan"),
+    ("lte", "<= le"),
+    ("in", "oneof"),
+    ("contains", "include includes"),
+    ("matches", "match regex"),
+    ("length", "len lengthof haslength"),
+    ("isDefined", "exists isnotnull notnull"),
+    ("isJson", "isobject"),
+    ("isTruthy", "istrue"),
+];
+
+pub(super) fn check(saved: &Saved<Request>, findings: &mut Findings) {
+    for (index, assertion) in enabled(&saved.value.request.assertions) {
+        if let Some((word, meant)) = mistaken(&assertion.value) {
+            let message =
+                format!("`{word}` is not an operator, so the whole value is compared as text; did you mean `{meant}`?");
+            findings.add(Rule::UnknownOperator, &saved.file, saved.lines.of(Field::Assertion(index)), message);
+        }
+    }
+}
+
+/// The word, and the operator that it resembles. A value with no operator is an operand of `eq`, and no fault.
+fn mistaken(value: &str) -> Option<(&str, &'static str)> {
+    let mut words = value.split_whitespace();
+    let (word, has_operand) = (words.next().filter(|word| word.len() < 20)?, words.next().is_some());
+    let folded = word.to_lowercase().replace(['_', '-'], "");
+    let is_like = |name: &&str| {
+        let slips = usize::from(name.len() > 5);
+        strsim::damerau_levenshtein(&folded, &name.to_lowercase()) <= slips
+    };
+    let by_alias =
+        || ALIASES.iter().find(|(_, aliases)| aliases.split(' ').any(|alias| alias == folded)).map(|(name, _)| *name);
+    let meant = OPERATORS.split_whitespace().find(is_like).or_else(by_alias)?;
+    // `In progress` and `Length unknown` are sentences.
+    let is_sentence = has_operand && word.starts_with(char::is_uppercase) && word[1..].chars().all(char::is_lowercase);
+    (Operator::named(word).is_none() && !is_sentence && (has_operand || meant.starts_with("is")))
+        .then_some((word, meant))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_near_miss_is_a_fault_and_plain_text_is_not() {
+        for (value, meant) in [
+            ("equals 200", "eq"),
+            (">= 5", "gte"),
+            ("EQ 1", "eq"),
+            ("isnumber", "isNumber"),
+            ("contians a", "contains"),
+            ("not_in 1,2", "notIn"),
+        ] {
+            assert_eq!(mistaken(value).map(|(_, meant)| meant), Some(meant), "{value}");
+        }
+        for value in ["eq 200", "200", "Ann Lee", "In progress", "equal", "isDefined", "it works", ""] {
+            assert_eq!(mistaken(value), None, "{value}");
+        }
+        assert!(OPERATORS.split_whitespace().all(|name| Operator::named(name).is_some()));
+    }
+}

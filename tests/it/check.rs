@@ -1,0 +1,77 @@
+//! `bruno_check_collection`.
+
+use crate::support::*;
+
+async fn findings(workspace: &Workspace, arguments: Value) -> Vec<String> {
+    let reply = Daemon::start(workspace).await.call("bruno_check_collection", arguments).await;
+    let shown = |finding: &Value| {
+        let [file, rule, message] = ["file", "rule", "message"].map(|key| finding[key].as_str().unwrap());
+        let line =
+            workspace.read(file).lines().nth(finding["line"].as_u64().unwrap() as usize - 1).unwrap().trim().to_owned();
+        format!("{file} `{line}` {rule}: {message}")
+    };
+    reply["findings"].as_array().unwrap().iter().map(shown).collect()
+}
+
+#[tokio::test]
+async fn each_fault_is_found_on_its_line() {
+    let post = || bru("POST", "{{base}}/a");
+    let config = r#"{"version": "1", "name": "c", "clientCertificates": {"certs": [
+        {"domain": "a", "type": "pfx", "pfxFilePath": "gone.pfx"}]}}"#;
+    let scripts = "bru.setNextRequest('Reqest');\nawait bru.runRequest('nowhere');\nexpect(1).to.equal(1);";
+    let workspace = Workspace::new()
+        .file("c/bruno.json", config)
+        .file("c/collection.bru", "headers {\n  x: {{inherited}}\n}\n")
+        .file("c/environments/dev.bru", "vars {\n  base: http://{{host}}\n  api_key: plain-value\n}\n")
+        .file("c/broken.bru", "meta {\n")
+        .file("c/auth.bru", post().auth("bearer", "token: plain-value"))
+        .file("c/body.bru", post().body("json", "{\n  // {{unsent}}\n  \"a\": \"{{bsae}}\"\n}"))
+        .file(
+            "c/inert.bru",
+            post().block("params:query", "q: 1").block("body:text", "a").block("settings", "timeuot: 1"),
+        )
+        .file("c/operator.bru", post().block("assert", "res.status: equals 200"))
+        .file(
+            "c/scripts.bru",
+            post().block("script:pre-request", scripts).block("tests", "test('a', () => {\n  expect(1;\n});"),
+        )
+        .file("c/upload.bru", post().body("multipartForm", "a: 1\nf: @file(gone.png)"));
+    let mut found = findings(&workspace, json!({"collection_path": "c"})).await;
+    let through_base = found.iter().filter(|finding| finding.contains("{{host}}, inside {{base}},")).count();
+    assert_eq!(through_base, 6);
+    found.retain(|finding| !finding.contains("{{host}}"));
+    insta::assert_snapshot!(found.join("\n"));
+}
+
+#[tokio::test]
+async fn a_sound_collection_has_no_findings() {
+    let url = "{{base}}/{{key}}/{{later.id}}/{{user_7}}/{{captured}}/{{from_module}}/{{$guid}}/{{?Ask}}/{{process.env.A}}/{{$oauth2.credentials.access_token}}";
+    let tests =
+        "const same = (a, b) => expect(a).to.equal(b);\ntest('a', () => same(1, 1));\nbru.setNextRequest(null);";
+    let sets =
+        "bru.setVar('later', {});\nbru.setEnvVar(`user_${7}`, 1);\nrequire('./lib/a');\nawait bru.runRequest('uses');";
+    let uses = bru("GET", url)
+        .auth("bearer", "token: {{key}}")
+        .block("assert", "res.body.state: In progress")
+        .block("tests", tests);
+    let workspace = Workspace::new()
+        .bru_collection("c")
+        .file("c/.env", "A=1")
+        .file(
+            "c/environments/dev.bru",
+            "vars {\n  base: http://a\n  tokenUrl: http://a/token\n}\nvars:secret [\n  key\n]\n",
+        )
+        .file("c/environments/bare.bru", "vars {\n}\n")
+        .file("c/lib/a.js", "require('./b.js'); require('./a');")
+        .file("c/lib/b.js", "bru.setVar('from_module', 1);")
+        .file(
+            "c/sets.bru",
+            bru("GET", "http://a")
+                .block("vars:post-response", "captured: res.body")
+                .block("script:post-response", sets),
+        )
+        .file("c/uses.bru", uses);
+    assert_eq!(findings(&workspace, json!({"collection_path": "c"})).await, [""; 0]);
+    let without = findings(&workspace, json!({"collection_path": "c", "environment_name": "bare"})).await;
+    assert!(without.len() == 3 && without.iter().all(|finding| finding.contains("undefined_variable")), "{without:#?}");
+}
