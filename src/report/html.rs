@@ -53,6 +53,7 @@ impl<'a> Entry<'a> {
         let messages = response.and_then(|response| response.messages.as_ref()).map(|messages| {
             let lines = messages
                 .iter()
+                .map(|view| &view.message)
                 .map(|each| format!("{:>9.1} ms  {:?}  {}", each.at_ms, each.direction, to_text(&each.data)));
             lines.collect::<Vec<_>>().join("\n")
         });
