@@ -47,7 +47,8 @@ impl Proxy {
         };
         let text = text.trim();
         let url = if text.contains("://") { Url::parse(text) } else { Url::parse(&format!("http://{text}")) };
-        let url = url.map_err(|_| unusable())?;
+        // Braces pass as part of a host name, and are a variable that has no value.
+        let url = url.ok().filter(|url| !url.host_str().unwrap_or_default().contains('{')).ok_or_else(unusable)?;
         let (protocol, _) = SCHEMES.into_iter().find(|(_, scheme)| *scheme == url.scheme()).ok_or_else(unusable)?;
         let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let login = login(decoded(url.username()), decoded(url.password().unwrap_or_default()));
@@ -175,7 +176,9 @@ mod tests {
 
     #[test]
     fn a_wrong_proxy_is_named_by_its_setting_alone() {
-        let error = Proxy::parse("ftp://ann:hunter2@proxy.test", "HTTP_PROXY").err().unwrap();
-        assert_eq!(error.message, "HTTP_PROXY does not name a proxy that can be used");
+        for text in ["ftp://ann:hunter2@proxy.test", "{{proxyHost}}:8080", "socks5://:1080"] {
+            let error = Proxy::parse(text, "HTTP_PROXY").err().unwrap();
+            assert_eq!(error.message, "HTTP_PROXY does not name a proxy that can be used");
+        }
     }
 }

@@ -111,3 +111,26 @@ fn verify_own_name(certificate: &CertificateDer<'_>, name: &ServerName<'_>) -> R
     }
     Ok(ServerCertVerified::assertion())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use rcgen::{BasicConstraints, CertificateParams, IsCa, KeyPair, date_time_ymd};
+
+    use super::*;
+
+    #[test]
+    fn a_named_self_signed_certificate_holds_only_within_its_dates() {
+        let mut params = CertificateParams::new(["api.test".to_owned()]).unwrap();
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        (params.not_before, params.not_after) = (date_time_ymd(1980, 1, 1), date_time_ymd(1990, 1, 1));
+        let certificate = params.self_signed(&KeyPair::generate().unwrap()).unwrap().der().clone();
+        let verifier = Verifier::new(vec![certificate.clone()], Vec::new());
+        let verdicts = [1975, 1985, 1995].map(|year: u64| {
+            let now = UnixTime::since_unix_epoch(Duration::from_hours((year - 1970) * 365 * 24));
+            verifier.verify_server_cert(&certificate, &[], &"api.test".try_into().unwrap(), &[], now).is_ok()
+        });
+        assert_eq!(verdicts, [false, true, false]);
+    }
+}

@@ -71,6 +71,8 @@ fn forms(secret: &str) -> Vec<String> {
     let quoted = Value::from(secret).to_string();
     let escaped = &quoted[1..quoted.len() - 1];
     let mut forms = vec![secret.to_owned(), escaped.to_owned(), escaped.replace('/', "\\/"), ascii_escaped(escaped)];
+    // A header's value arrives without the blanks around it.
+    forms.push(secret.trim().to_owned());
     for encoded in percent_forms(secret) {
         forms.extend([lower_case_escapes(&encoded), encoded.replace('%', "%25"), encoded]);
     }

@@ -15,6 +15,8 @@ type Stored = cookie_store::Cookie<'static>;
 
 const MAX_COOKIES: usize = 1000;
 const MAX_COOKIE_BYTES: usize = 16 << 10;
+/// They are kept with the cookie, but not counted in its size.
+const MAX_ATTRIBUTE_BYTES: usize = 2 << 10;
 const MAX_JAR_BYTES: usize = 512 << 10;
 
 /// Bounded, and shared through `&self`. The oldest cookie leaves first.
@@ -48,8 +50,7 @@ impl CookieJar {
 
     /// Takes a `Set-Cookie` header from `url`. As in a browser, one that is not valid there is passed over.
     pub fn receive(&self, url: &Url, header: &str) {
-        if header.len() <= MAX_COOKIE_BYTES
-            && let Ok(raw) = RawCookie::parse(header)
+        if let Some(raw) = parse_set_cookie(header)
             && let Ok(stored) = admit(&raw, url)
         {
             self.keep(stored);
@@ -94,6 +95,22 @@ impl CookieJar {
             bytes -= size(&jar.remove(0));
         }
     }
+}
+
+/// The cookie crate is stricter than browsers and Bruno about two things that servers do send.
+fn parse_set_cookie(header: &str) -> Option<RawCookie<'static>> {
+    let (pair, attributes) = header.split_once(';').unwrap_or((header, ""));
+    if pair.len() > MAX_COOKIE_BYTES || attributes.len() > MAX_ATTRIBUTE_BYTES {
+        return None;
+    }
+    // A cookie with no name is sent back as its value alone.
+    let (name, value) = pair.split_once('=').unwrap_or(("", pair));
+    // A date is in GMT whatever zone follows it; Rails writes `-0000`.
+    let attributes =
+        [" UTC", " -0000", " +0000"].iter().fold(attributes.to_owned(), |text, zone| text.replace(zone, " GMT"));
+    let mut raw = RawCookie::parse(format!("_={value};{attributes}")).ok()?;
+    raw.set_name(name.trim().to_owned());
+    (!raw.name().is_empty() || !raw.value().is_empty()).then_some(raw)
 }
 
 fn admit(raw: &RawCookie, url: &Url) -> Result<Stored, &'static str> {

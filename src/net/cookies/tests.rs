@@ -26,11 +26,22 @@ fn a_cookie_goes_where_its_attributes_say() {
         ("http://a.test/", "k=v; Max-Age=0", "http://a.test/", false),
         ("http://a.test/", "k=v; Max-Age=99999999999999999999", "http://a.test/", true),
         ("http://a.test/", "k=v; Expires=Thu, 01 Jan 1970 00:00:00 GMT", "http://a.test/", false),
+        ("http://a.test/", "k=v; expires=Thu, 01 Jan 1970 00:00:00 -0000", "http://a.test/", false),
+        ("http://a.test/", "k=v; Expires=Thu, 1 Jan 1970 00:00:00 UTC; Path=/", "http://a.test/", false),
     ] {
         let jar = CookieJar::default();
         jar.receive(&url(from), header);
         assert_eq!(sent(&jar, to) == "k=v", is_sent, "{header} from {from} to {to}");
     }
+}
+
+#[test]
+fn a_cookie_needs_a_name_or_a_value() {
+    let jar = CookieJar::default();
+    for header in ["bare; Path=/", " empty = ", "", "; Path=/"] {
+        jar.receive(&url("http://a.test/"), header);
+    }
+    assert_eq!(sent(&jar, "http://a.test/"), "=bare; empty=");
 }
 
 #[test]

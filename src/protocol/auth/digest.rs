@@ -7,20 +7,22 @@ use crate::error::{Code, Error, Result};
 use crate::model::{Exchange, Login};
 use crate::net::Reply;
 use crate::protocol::Session;
-use crate::protocol::http::{Outgoing, host_of, release, transmit};
+use crate::protocol::http::{Hop, Outgoing, host_of, release, transmit};
 
 pub async fn answer(
     login: &Login,
     challenge: Reply,
-    mut request: Outgoing,
+    hop: &Hop<'_>,
     session: Session<'_>,
     exchange: &mut Exchange,
 ) -> Result<Reply> {
-    let host = host_of(&request.url);
+    let host = host_of(hop.url());
     let Some(mut client) = challenges(&challenge).find_map(client_for) else {
         exchange.warn(format!("{host} offered no Digest challenge that can be answered, so no credentials were sent"));
         return Ok(challenge);
     };
+    // Finished anew, as a challenge often comes with a cookie.
+    let mut request = hop.finish(session, exchange)?;
     let header = client
         .respond(&parameters(login, &request))
         .map_err(|cause| Error::new(Code::Auth, format!("cannot answer the Digest challenge of {host}: {cause}")))?;

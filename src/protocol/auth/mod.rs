@@ -22,7 +22,7 @@ use url::Url;
 pub use self::basic::attach_url_login;
 pub use self::oauth2::Tokens;
 use super::Session;
-use super::http::Outgoing;
+use super::http::{Hop, Outgoing};
 use crate::error::{Code, Error, Result};
 use crate::model::{ApiKey, Exchange, Headers, Prepared, Scheme};
 use crate::net::Reply;
@@ -61,17 +61,17 @@ pub fn sign(scheme: &Scheme, request: &mut Outgoing, session: Session<'_>, excha
     Ok(())
 }
 
-/// The reply to `request` with the answer to `challenge`, a 401; or that itself, if the scheme has no answer.
+/// The reply to `hop` sent again with the answer to `challenge`, a 401; or that itself, if the scheme has no answer.
 pub async fn answer(
     scheme: &Scheme,
     challenge: Reply,
-    request: Outgoing,
+    hop: &Hop<'_>,
     session: Session<'_>,
     exchange: &mut Exchange,
 ) -> Result<Reply> {
     match scheme {
-        Scheme::Digest(login) => digest::answer(login, challenge, request, session, exchange).await,
-        Scheme::Ntlm(fields) => ntlm::answer(fields, challenge, request, session, exchange).await,
+        Scheme::Digest(login) => digest::answer(login, challenge, hop, session, exchange).await,
+        Scheme::Ntlm(fields) => ntlm::answer(fields, challenge, hop, session, exchange).await,
         _ => Ok(challenge),
     }
 }
@@ -107,6 +107,7 @@ pub async fn apply_to_stream(
     let mut outgoing = Outgoing { method: String::new(), url, headers, body: None };
     attach(scheme, token, &mut outgoing, exchange);
     sign(scheme, &mut outgoing, session, exchange)?;
+    outgoing.warn_of_lost_characters(exchange);
     Ok((outgoing.url, outgoing.headers))
 }
 

@@ -37,6 +37,7 @@ impl<'a> Hop<'a> {
         };
         carried.url.set_fragment(None);
         auth::attach(&request.auth, token, &mut carried, exchange);
+        carried.warn_of_lost_characters(exchange);
         Self { request, carried, scheme: Some(&request.auth) }
     }
 
@@ -49,9 +50,7 @@ impl<'a> Hop<'a> {
         let reply = transmit(&self.finish(session, exchange)?, None, session, exchange).await?;
         match self.scheme {
             Some(scheme) if reply.status() == http::StatusCode::UNAUTHORIZED => {
-                // Finished anew, as a challenge often comes with a cookie.
-                let retry = self.finish(session, exchange)?;
-                Box::pin(auth::answer(scheme, reply, retry, session, exchange)).await
+                Box::pin(auth::answer(scheme, reply, self, session, exchange)).await
             }
             _ => Ok(reply),
         }
@@ -118,6 +117,7 @@ fn add_cookies(outgoing: &mut Outgoing, jar: &CookieJar, exchange: &mut Exchange
     let mut pairs = Vec::from_iter((!written.is_empty()).then(|| written.to_owned()));
     for cookie in stored {
         match written_values.get(cookie.key.as_str()) {
+            None if cookie.key.is_empty() => pairs.push(cookie.value),
             None => pairs.push(format!("{}={}", cookie.key, cookie.value)),
             Some(value) if *value == cookie.value => {}
             Some(_) => exchange.warn(format!(

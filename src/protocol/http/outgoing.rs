@@ -5,7 +5,7 @@ use http::{HeaderMap, HeaderName, HeaderValue, Method};
 use url::Url;
 
 use crate::error::{Code, Error, Result};
-use crate::model::{Headers, Sent, header};
+use crate::model::{Exchange, Headers, Sent, header};
 
 /// Well below the count at which `HeaderMap` panics.
 const MAX_HEADERS: usize = 10_000;
@@ -43,6 +43,13 @@ impl Outgoing {
     /// The path and the query, as the request line has them.
     pub fn target(&self) -> &str {
         &self.url[url::Position::BeforePath..url::Position::AfterQuery]
+    }
+
+    pub fn warn_of_lost_characters(&self, exchange: &mut Exchange) {
+        let lossy = self.headers.iter().take(MAX_HEADERS).filter(|(_, value)| !encoding_rs::mem::is_str_latin1(value));
+        exchange.warnings.extend(lossy.map(|(name, _)| {
+            format!("the header `{name}` loses its characters outside Latin-1, as in Bruno; percent-encode them")
+        }));
     }
 
     pub fn to_sent(&self) -> Sent {
@@ -84,14 +91,14 @@ fn header_name(name: &str) -> Result<HeaderName> {
     })
 }
 
-/// Encodes a value in Latin-1, as Node does. An error names the header, and never shows the value.
-pub fn header_value(name: &str, value: &str) -> Result<HeaderValue> {
-    let refuse = |what, hint| Error::new(Code::InvalidRequest, format!("the header `{name}` holds {what}")).hint(hint);
-    let bytes: Result<Vec<u8>, _> = value.chars().map(u8::try_from).collect();
-    let bytes =
-        bytes.map_err(|_| refuse("a character outside Latin-1", "percent-encode the value, or send it in the body"))?;
-    HeaderValue::from_maybe_shared(Bytes::from(bytes))
-        .map_err(|_| refuse("a line break or another control character", "remove it, from the value's variables too"))
+/// As Bruno sends it: trimmed, in Latin-1, and without the characters that Latin-1 lacks. An error names
+/// the header, and never shows the value.
+fn header_value(name: &str, value: &str) -> Result<HeaderValue> {
+    let bytes: Bytes = value.trim_ascii().chars().filter_map(|character| u8::try_from(character).ok()).collect();
+    HeaderValue::from_maybe_shared(bytes).map_err(|_| {
+        Error::new(Code::InvalidRequest, format!("the header `{name}` holds a line break or another control character"))
+            .hint("remove it, from the value's variables too")
+    })
 }
 
 pub fn latin1_text(bytes: &[u8]) -> String {
@@ -117,10 +124,9 @@ mod tests {
     #[test]
     fn a_header_goes_in_latin_1_and_cannot_add_another() {
         let wire = |name, value| Outgoing::example("GET", "http://a.test", &[(name, value)], "").to_wire();
-        assert_eq!(wire("x", "zoë").unwrap().headers()["x"].as_bytes(), b"zo\xeb");
+        assert_eq!(wire("x", " zo秘ë\r\n").unwrap().headers()["x"].as_bytes(), b"zo\xeb");
         for (name, value, message) in [
             ("x", "secret\r\ny: 1", "the header `x` holds a line break or another control character"),
-            ("x", "秘密", "the header `x` holds a character outside Latin-1"),
             ("x\ny", "1", "`x\\ny` is no valid header name"),
         ] {
             let error = wire(name, value).unwrap_err();

@@ -25,6 +25,10 @@ async fn fixed_credentials_are_sent_and_masked() {
         assert_eq!(run["response"]["body"]["headers"]["authorization"], "Basic ********");
         assert_eq!(run["request"]["url"], api.url("/"));
     }
+    let run = rig.run(json!({"url": api.url("/"), "auth": auth("bearer", json!({"token": "from-a-file\n"}))})).await;
+    assert_eq!(api.only_hit().header("authorization"), Some("Bearer from-a-file"));
+    assert!(!run.to_string().contains("from-a-file"), "{run:#}");
+
     let key = auth("apikey", json!({"key": "key", "value": "open sesame&~*", "placement": "queryparams"}));
     let run = rig.run(json!({"url": api.url("/?page=2"), "auth": key})).await;
     assert_eq!(api.only_hit().target, "/?page=2&key=open+sesame%26%7E*");

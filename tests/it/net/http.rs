@@ -44,9 +44,9 @@ async fn default_headers_give_way_to_written_and_omitted_ones() {
     let sent = ["accept", "user-agent", "connection", "content-length"].map(|name| hit.header(name).unwrap());
     assert_eq!(sent, ["application/json, text/plain, */*", "bruno-runtime/4.3.0", "keep-alive", "0"]);
 
-    let written = headers(&[("user-agent", "mine"), ("Host", "other.test"), ("X-Name", "zoë")]);
+    let written = headers(&[("user-agent", "mine"), ("Host", "other.test"), ("X-Name", "zoë秘\n")]);
     let omitted = json!({"omitHeaders": ["Accept", "accept-encoding", "Connection", "Host"]});
-    assert_status(&rig.run_with(json!({"url": api.url("/a?b"), "headers": written}), omitted).await, 200);
+    assert_warned(&rig.run_with(json!({"url": api.url("/a?b"), "headers": written}), omitted).await, "`X-Name` loses");
     let hit = api.only_hit();
     let sent: Vec<_> = hit.headers.iter().map(|(name, value)| (name.as_str(), value.as_bytes())).collect();
     assert_eq!(sent, [("user-agent", &b"mine"[..]), ("host", b"other.test"), ("x-name", b"zo\xeb")]);
@@ -123,4 +123,11 @@ async fn a_failed_connection_names_the_host_and_not_the_query() {
         assert_fault(&run, "connection", &[&cause]);
         assert!(!run["error"].to_string().contains("in-the-query"));
     }
+}
+
+#[tokio::test]
+async fn a_name_that_does_not_resolve_is_named() {
+    // A label this long fits in no DNS query, so none is sent.
+    let name = format!("{}.invalid", "a".repeat(64));
+    assert_fault(&Rig::start(&[]).await.get(&format!("http://{name}/")).await, "dns", &[&name]);
 }

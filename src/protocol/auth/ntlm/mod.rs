@@ -11,21 +11,22 @@ use crate::error::{Code, Error, Result};
 use crate::model::{Exchange, Ntlm};
 use crate::net::Reply;
 use crate::protocol::Session;
-use crate::protocol::http::{Outgoing, host_of, release, transmit};
+use crate::protocol::http::{Hop, host_of, release, transmit};
 
 pub async fn answer(
     fields: &Ntlm,
     refusal: Reply,
-    mut request: Outgoing,
+    hop: &Hop<'_>,
     session: Session<'_>,
     exchange: &mut Exchange,
 ) -> Result<Reply> {
-    let host = host_of(&request.url).to_owned();
+    let host = host_of(hop.url());
     if offered_token(&refusal).is_none() {
         exchange.warn(format!("{host} did not offer NTLM, so no credentials were sent"));
         return Ok(refusal);
     }
     release(refusal).await;
+    let mut request = hop.finish(session, exchange)?;
     let mut line = session.network.open_line(&request.url, session.route, &mut exchange.warnings).await?;
 
     request.set_header("Authorization", format!("NTLM {}", BASE64_STANDARD.encode(message::negotiate())));
