@@ -1,4 +1,5 @@
 // The Node process of the developer sandbox: takes one job after another, each in a new context.
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { createRequire } from 'node:module';
 import vm from 'node:vm';
 import { Worker } from 'node:worker_threads';
@@ -15,10 +16,11 @@ const ofEval = new Set([...(require('node:module').builtinModules as string[]), 
 const nodeGlobals = Object.getOwnPropertyNames(globalThis)
   .filter((name) => BINARY_TYPES.test(name) || !(ofTheLanguage.has(name) || ofEval.has(name)));
 const libraries = new Map<string, vm.Script | undefined>();
-let current: Api | undefined;
+/** Whose code is running: what an earlier job left behind may throw during a later one. */
+const owner = new AsyncLocalStorage<Api>();
 
-process.on('uncaughtException', (error) => current?.fail(error));
-process.on('unhandledRejection', (reason) => current?.warnOfRejection(reason));
+process.on('uncaughtException', (error) => owner.getStore()?.fail(error));
+process.on('unhandledRejection', (reason) => owner.getStore()?.warnOfRejection(reason));
 exitWithDaemon();
 void serve();
 
@@ -45,11 +47,9 @@ async function runJob(job: string): Promise<void> {
   try {
     const module = { exports: {} as Api };
     library('api')!.runInContext(context)(module, platform);
-    current = module.exports;
-    await current.run(job);
+    await owner.run(module.exports, () => module.exports.run(job));
   } finally {
     isOver = true;
-    current = undefined;
     for (const cleanup of cleanups) cleanup();
   }
 }

@@ -74,10 +74,11 @@ function jsonSchema(this: Subject, schema: { $schema?: string }, options?: objec
 }
 
 function compileSchema(schema: object, options?: object) {
+  if (options) return newAjv(options).compile(schema);
   // An Ajv's first check of a schema is slow, since it compiles the schema of schemas: so one checks for all.
   void schemaChecker().validateSchema(schema, true);
   // A new one compiles, so that two schemas may have the same `$id`.
-  return newAjv({ validateSchema: false, ...options }).compile(schema);
+  return newAjv({ validateSchema: false }).compile(schema);
 }
 
 function newAjv(options?: object): Ajv {

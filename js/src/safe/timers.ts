@@ -1,6 +1,7 @@
 // `setTimeout` and its kin, on the real clock.
 
 interface Timer {
+  id: number;
   due: number;
   run(): void;
   /** Only for an interval. */
@@ -11,12 +12,14 @@ type Callback = (...given: unknown[]) => void;
 
 const { now } = Date;
 const waiting = new Map<number, Timer>();
+/** The earliest first. One that is cancelled stays until it comes to the front. */
+const queue: Timer[] = [];
 let lastId = 0;
 
 function schedule(callback: Callback, ms: unknown, given: unknown[], repeats: boolean): number {
   if (typeof callback !== 'function') throw new TypeError('a timer needs a function');
   const delay = Math.min(Math.max(Math.ceil(Number(ms)) || 0, repeats ? 1 : 0), 2 ** 31);
-  waiting.set(++lastId, { due: now() + delay, run: () => callback(...given), every: repeats ? delay : undefined });
+  enqueue({ id: ++lastId, due: now() + delay, run: () => callback(...given), every: repeats ? delay : undefined });
   return lastId;
 }
 
@@ -38,20 +41,25 @@ export function hasTimeouts(): boolean {
 }
 
 export function msUntilNextTimer(): number | null {
-  const next = earliest();
-  return next ? Math.max(next[1].due - now(), 0) : null;
+  const timer = earliest();
+  return timer ? Math.max(timer.due - now(), 0) : null;
 }
 
 export function runNextTimer(): void {
-  const [id, timer] = earliest() ?? [];
-  if (!id || !timer || timer.due > now()) return;
-  if (timer.every === undefined) waiting.delete(id);
-  else timer.due = now() + timer.every;
+  const timer = earliest();
+  if (!timer || timer.due > now()) return;
+  queue.shift();
+  if (timer.every === undefined) waiting.delete(timer.id);
+  else enqueue({ ...timer, due: now() + timer.every });
   timer.run();
 }
 
-function earliest(): [number, Timer] | undefined {
-  let first: [number, Timer] | undefined;
-  for (const entry of waiting) if (!first || entry[1].due < first[1].due) first = entry;
-  return first;
+function enqueue(timer: Timer): void {
+  waiting.set(timer.id, timer);
+  queue.splice(queue.findLastIndex(({ due }) => due <= timer.due) + 1, 0, timer);
+}
+
+function earliest(): Timer | undefined {
+  while (queue[0] && !waiting.has(queue[0].id)) queue.shift();
+  return queue[0];
 }

@@ -81,3 +81,11 @@ async fn scripts_that_wait_for_others_do_not_starve_them() {
         assert_passed(&run, 1);
     }
 }
+
+#[tokio::test]
+async fn what_node_left_running_cannot_touch_a_later_phase() {
+    let litter = "require('node:timers').setTimeout(() => { bru.setVar('late', 1); throw new Error('late'); }, 1000);";
+    let look = "await bru.sleep(1200); test('clean', () => expect(bru.hasVar('late')).to.be.false);";
+    let bench = Bench::in_sandbox("developer").await;
+    assert_passed(&bench.run("/order", &[("script:pre-request", litter), ("tests", look)]).await, 1);
+}
