@@ -12,6 +12,9 @@ use super::tree::{Block, Content, Pair, Value};
 use crate::error::{Code, Error, Result};
 
 pub fn blocks<'a>(text: &'a str, grammar: &Grammar) -> Result<Vec<Block<'a>>> {
+    if !text.contains('\n') && text.trim().contains('\r') {
+        return Err(fault(1, "the lines end in CR alone".to_owned()).hint("save the file with LF or CRLF line endings"));
+    }
     let mut cursor = Cursor::new(text);
     let mut blocks = Vec::with_capacity(8);
     loop {

@@ -98,6 +98,7 @@ fn a_broken_file_names_its_line_and_the_next_step() {
         ("# note\nget {\n}", 1, "outside any block", "no comments"),
         ("get {\n<<<<<<< HEAD\n}", 2, "expected `key: value`", "merge conflict"),
         ("tests {\n  if (a) {\n}\n  b\n}", 4, "outside any block", "indent"),
+        ("get {\r  url: x\r}\r", 1, "the lines end in CR alone", "LF or CRLF"),
         ("docs {\n}\n", 1, "the `docs` block is empty", "remove the block"),
     ] {
         let error = Request::read(Format::Bru, text).unwrap_err();
