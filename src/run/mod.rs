@@ -126,7 +126,10 @@ impl Runner {
             return Err(Error::new(Code::InvalidArgument, message));
         }
         let load = move |machinery: &Arc<Machinery>| {
-            let collection = machinery.workspace.collection(&suite.collection_path)?;
+            let collection = match suite.takes_bare_folder {
+                true => machinery.workspace.with_bare_folders().collection(&suite.collection_path)?,
+                false => machinery.workspace.collection(&suite.collection_path)?,
+            };
             Suite::plan(Stage::open(machinery, collection, surroundings)?, suite)
         };
         self.start(load, options, watchers).await

@@ -59,6 +59,8 @@ pub type OnEnd = Box<dyn FnOnce(&Snapshot) -> Result<Vec<String>> + Send>;
 #[derive(Default)]
 pub struct SuiteOptions {
     pub collection_path: String,
+    /// Whether a folder that has no marker counts as a `.yml` collection.
+    pub takes_bare_folder: bool,
     pub paths: Vec<String>,
     pub filter: Filter,
     pub iterations: Iterations,

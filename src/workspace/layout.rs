@@ -96,7 +96,7 @@ pub fn is_passed_over(name: &str) -> bool {
 impl Workspace {
     pub fn layout(&self, collection_path: &str) -> Result<Layout> {
         let folder = self.boundary.resolve(&self.boundary.root, collection_path)?;
-        self.layout_at(&folder).ok_or_else(|| self.no_collection(&folder))
+        self.layout_at(&folder).or_else(|| self.bare_layout(&folder)).ok_or_else(|| self.no_collection(&folder))
     }
 
     /// `None` where `folder` has no marker.

@@ -9,6 +9,7 @@ mod discovery;
 mod disk;
 mod dotenv;
 mod edit;
+mod enclosing;
 mod environment;
 mod index;
 mod layout;
@@ -28,11 +29,12 @@ mod write;
 use std::sync::Arc;
 
 pub use self::change::{
-    CrudRequests, Destination, DotenvContent, Duplicate, EnvironmentNaming, Move, NewCollection, NewEnvironment,
-    NewFolder, NewRequest, Position, TestSuite, VariableChanges, VariableEdits,
+    Built, CrudRequests, Dependency, Destination, DotenvContent, Duplicate, EnvironmentNaming, Move, NewCollection,
+    NewEnvironment, NewFolder, NewRequest, Position, TestSuite, VariableChanges, VariableEdits,
 };
 pub use self::collection::{Collection, Item, Plan};
 pub use self::edit::{Edit, ScriptMode};
+pub use self::enclosing::Enclosed;
 pub use self::environment::{ActiveEnvironment, EnvironmentChoice};
 pub use self::listing::{Listed, TreeItem};
 pub use self::source::{Saved, Uid};
@@ -46,11 +48,13 @@ use self::secrets::SecretStore;
 use crate::config::Config;
 use crate::error::Result;
 
+#[derive(Clone)]
 pub struct Workspace {
     name: String,
     boundary: Arc<Boundary>,
     index: Arc<Index>,
-    secrets: SecretStore,
+    secrets: Arc<SecretStore>,
+    takes_bare_folders: bool,
     is_read_only: bool,
     max_diff_bytes: usize,
 }
@@ -63,7 +67,8 @@ impl Workspace {
         let listed_name = || ManifestFile::read(root).ok()??.value.name.filter(|name| !name.is_empty());
         Ok(Self {
             name: config.workspace_name.clone().or_else(listed_name).unwrap_or_else(|| root.name().to_owned()),
-            secrets: SecretStore::open(root, config.secrets_key.as_ref())?,
+            secrets: Arc::new(SecretStore::open(root, config.secrets_key.as_ref())?),
+            takes_bare_folders: false,
             index: Arc::new(Index::new(config.max_request_files)),
             boundary: Arc::new(boundary),
             is_read_only: config.read_only,

@@ -1,6 +1,7 @@
 //! Tests of the real daemon, from outside. They are one binary, because linking is slow.
 
 mod assertions;
+mod bruno_mcp;
 mod check;
 mod example;
 mod net;

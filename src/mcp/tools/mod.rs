@@ -2,6 +2,7 @@
 
 mod address;
 mod authorize;
+mod bruno_mcp;
 mod check;
 mod collections;
 mod environments;
@@ -24,6 +25,7 @@ pub fn all() -> Vec<Tool> {
     all.extend(introspect::tools());
     all.extend(check::tools());
     all.extend(status::tools());
+    all.extend(bruno_mcp::tools());
     all.extend(requests::tools());
     all.extend(environments::tools());
     all.extend(folders::tools());

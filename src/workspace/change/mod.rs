@@ -16,7 +16,7 @@ mod variables;
 
 use serde::Serialize;
 
-pub use self::builders::{CrudRequests, TestSuite};
+pub use self::builders::{Built, CrudRequests, Dependency, TestSuite};
 pub use self::collections::{Destination, NewCollection};
 pub use self::dotenv::DotenvContent;
 pub use self::environments::{EnvironmentNaming, NewEnvironment};

@@ -204,6 +204,7 @@ impl SuiteArguments {
         };
         Ok(SuiteOptions {
             collection_path: self.collection_path,
+            takes_bare_folder: false,
             paths: self.paths,
             filter: Filter { tags: self.tags, exclude_tags: self.exclude_tags, tests_only: self.tests_only },
             iterations,

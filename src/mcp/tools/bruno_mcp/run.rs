@@ -1,0 +1,172 @@
+//! Runs a collection, a folder or one request.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use crate::config::Toolset::BrunoMcp;
+use crate::error::Result;
+use crate::mcp::Effect::Send;
+use crate::mcp::reply::size_of;
+use crate::mcp::tools::runs::{progress_watcher, wait_for};
+use crate::mcp::{Call, Tool};
+use crate::model::Verdict;
+use crate::model::json::to_text;
+use crate::run::{
+    BodyWindow, DEFAULT_MAX_BODY_BYTES, Detail, Grouping, Pace, RequestView, RunOptions, Snapshot, SuiteOptions,
+    Surroundings,
+};
+use crate::workspace::{EnvironmentChoice, Workspace};
+
+pub fn tools() -> Vec<Tool> {
+    let description = "Run a collection, a folder or one request, with its scripts and tests. Runs share nothing.";
+    vec![Tool::asynchronous(BrunoMcp, Send, "run_collection", description, run_collection)]
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Arguments {
+    /// A collection, or a folder in one
+    collection_path: String,
+    environment: Option<String>,
+    /// Default: the nearest collection around collectionPath
+    collection_root: Option<String>,
+    /// Only this request or folder
+    request_path: Option<String>,
+    /// Folders side by side
+    #[serde(default)]
+    parallel: bool,
+    /// Default true
+    include_response_body: Option<bool>,
+    /// Default 10240
+    max_response_body_bytes: Option<usize>,
+    /// Over the environment's
+    variables: Option<Map<String, Value>>,
+    /// Default true
+    cookie_jar: Option<bool>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize)]
+struct RequestResult {
+    name: String,
+    method: String,
+    url: String,
+    /// 0 where no response came.
+    status: u16,
+    duration_ms: f64,
+    tests: Vec<Test>,
+    error: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
+    response_body: Option<String>,
+    response_body_truncated: Option<bool>,
+    response_content_type: Option<String>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize)]
+struct Test {
+    description: String,
+    status: Verdict,
+    error: Option<String>,
+}
+
+async fn run_collection(call: Call, given: Arguments) -> Result<Value> {
+    let suite = tokio::task::block_in_place(|| given.suite(&call.workspace))?;
+    let surroundings = Surroundings {
+        environment: given.environment.map(EnvironmentChoice::Name),
+        environment_overrides: given.variables.into_iter().flatten().collect(),
+        without_cookies: given.cookie_jar == Some(false),
+        ..Surroundings::default()
+    };
+    let max_body_bytes = given.max_response_body_bytes.unwrap_or(DEFAULT_MAX_BODY_BYTES);
+    let options = RunOptions { max_body_bytes, ..RunOptions::default() };
+    let run = call.runner.start_collection(suite, surroundings, options, progress_watcher(&call)).await?;
+    wait_for(&call, &run).await;
+
+    // These callers cannot ask for a next page, so it is the bodies that give way.
+    let (snapshot, budget) = (run.snapshot(), call.config.max_reply_bytes);
+    let mut length = Some(max_body_bytes.min(budget)).filter(|_| given.include_response_body != Some(false));
+    tokio::task::block_in_place(|| {
+        loop {
+            let reply = reply(&snapshot, length);
+            match length {
+                Some(tried @ 1..) if size_of(&reply) > budget => length = Some(tried / 2),
+                _ => return Ok(reply),
+            }
+        }
+    })
+}
+
+impl Arguments {
+    fn suite(&self, workspace: &Workspace) -> Result<SuiteOptions> {
+        let root =
+            workspace.enclosed(self.collection_root.as_deref().unwrap_or(&self.collection_path))?.collection_path;
+        let chosen = workspace.enclosed_in(&root, self.request_path.as_deref().unwrap_or(&self.collection_path))?;
+        Ok(SuiteOptions {
+            collection_path: chosen.collection_path,
+            takes_bare_folder: true,
+            paths: vec![chosen.pathname],
+            pace: Pace { parallel: self.parallel.then_some(Grouping::ParentFolder), ..Pace::default() },
+            detail: Detail::Full,
+            ..SuiteOptions::default()
+        })
+    }
+}
+
+/// With so many bytes of each response's body, or none.
+fn reply(snapshot: &Snapshot, body_bytes: Option<usize>) -> Value {
+    let (summary, window) = (snapshot.state.summary, BodyWindow::first(body_bytes.unwrap_or(0)));
+    let results = snapshot
+        .state
+        .results
+        .iter()
+        .map(|result| RequestResult::of(snapshot.view(result, window), body_bytes.is_some()));
+    let mut reply = json!({
+        "summary": {
+            "total": summary.total, "passed": summary.passed, "failed": summary.failed + summary.errors,
+            "duration_ms": summary.duration_ms,
+        },
+        "results": results.collect::<Vec<_>>(),
+    });
+    if !snapshot.state.parse_failures.is_empty() {
+        reply["parseFailures"] = json!(snapshot.state.parse_failures);
+    }
+    let warnings: Vec<_> = snapshot.error().map(|error| error.message).into_iter().chain(snapshot.warnings()).collect();
+    if !warnings.is_empty() {
+        reply["warnings"] = warnings.into();
+    }
+    reply
+}
+
+impl RequestResult {
+    fn of(view: RequestView, has_body: bool) -> Self {
+        let assertions = view.assertions.into_iter().map(|assertion| Test {
+            description: format!("{} {}", assertion.name, assertion.value),
+            status: assertion.status,
+            error: assertion.error,
+        });
+        let tests = view.tests.into_iter().map(|test| Test {
+            description: test.description,
+            status: test.status,
+            error: test.error,
+        });
+        let (method, url) = view.request.map(|sent| (sent.method, sent.url)).unwrap_or_default();
+        let shown = view.response.as_ref().filter(|_| has_body);
+        Self {
+            name: view.name,
+            method,
+            url,
+            status: view.response.as_ref().map_or(0, |response| response.status),
+            duration_ms: view.duration_ms,
+            tests: assertions.chain(tests).collect(),
+            error: view.error.map(|error| error.message),
+            warnings: view.warnings,
+            response_body: shown.map(|response| to_text(&response.body.body).into_owned()),
+            response_body_truncated: shown.map(|response| response.body.truncated),
+            response_content_type: shown
+                .and_then(|response| Some(response.headers.get("content-type")?.as_str()?.to_owned())),
+        }
+    }
+}
