@@ -21,8 +21,6 @@ pub enum Field {
     /// The first line of the script's text.
     Script(ScriptSlot),
     ClientCertificate(usize),
-    /// `settings.forwardAuthorizationHeader`, where a `.yml` file has the key.
-    ForwardAuthorization,
 }
 
 /// Lines are counted from 1.

@@ -48,7 +48,6 @@ use self::stage::Stage;
 use self::suite::Suite;
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
-use crate::model::Field;
 use crate::net::Network;
 use crate::script::Engine;
 use crate::workspace::{Edit, Item, Workspace};
@@ -203,9 +202,6 @@ impl Machinery {
         let (collection, pathname) = self.workspace.locate_choice(&target.request)?;
         let mut item = collection.item(&pathname)?;
         if let Some(changes) = target.changes {
-            if changes.get("settings").is_some_and(|settings| settings["forwardAuthorizationHeader"] == true) {
-                item.request.lines.record(Field::ForwardAuthorization, 1);
-            }
             item.request.value = Edit::merging(changes).apply(&item.request.value)?;
         }
         Ok((Stage::open(self, collection, surroundings)?, item))

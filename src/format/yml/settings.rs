@@ -5,14 +5,13 @@ use serde_json::{Value, json};
 use super::document::{Change, Purpose, list, only_if, section, text};
 use super::reader::{Fields, Slot};
 use crate::model::RequestKind::{Graphql, Grpc, Http, WebSocket};
-use crate::model::{Field, RequestKind, Settings, Timeout, TlsSettings};
+use crate::model::{RequestKind, Settings, Timeout, TlsSettings};
 
 /// A key that is left out stays absent, but for `encodeUrl`: a block turns it on, and without one it is off.
 pub fn read(slot: Slot, kind: RequestKind) -> Settings {
     let is_http = matches!(kind, Http | Graphql);
     let settings = slot.fields();
     let flag = |key| flag(settings.get_if(is_http, key));
-    settings.get_if(is_http, "forwardAuthorizationHeader").mark(Field::ForwardAuthorization);
     let omit_headers = settings.get_if(kind == Http, "omitHeaders").items().map(|name| name.string().trim().to_owned());
     Settings {
         encode_url: flag("encodeUrl").or((is_http && slot.is_map()).then_some(true)),

@@ -130,12 +130,12 @@ fn other_yaml_is_no_request_and_a_broken_request_is_an_error() {
 #[test]
 fn forwarding_credentials_is_on_only_where_the_file_says_so() {
     let silent = format!("{MINIMAL}settings:\n  timeout: 5\n");
-    let Parsed { value: Request { settings, .. }, lines, .. } = read(&silent);
+    let Parsed { value: Request { settings, .. }, .. } = read(&silent);
     assert_eq!((settings.encode_url, settings.timeout), (Some(true), Some(Timeout::Millis(5))));
-    assert_eq!((settings.forward_authorization_header, lines.of(Field::ForwardAuthorization)), (None, None));
+    assert_eq!(settings.forward_authorization_header, None);
 
     let said = set::<Request>(&silent, "settings.forwardAuthorizationHeader", json!(true)).unwrap().text;
-    assert_eq!(read::<Request>(&said).lines.of(Field::ForwardAuthorization), Some(10));
+    assert_eq!(read::<Request>(&said).value.settings.forward_authorization_header, Some(true));
 }
 
 #[test]

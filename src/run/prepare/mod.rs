@@ -18,7 +18,7 @@ pub use url::{COMPONENT, UNRESERVED, parse_url};
 
 use super::inherit::Lineage;
 use crate::error::Result;
-use crate::model::{Entry, Field, Format, Headers, Prepared, RequestKind, Timeout};
+use crate::model::{Entry, Field, Headers, Prepared, RequestKind, Timeout};
 
 const DEFAULT_MAX_REDIRECTS: u64 = 5;
 
@@ -36,8 +36,6 @@ pub fn finish(filled: &Unsent, lineage: Lineage<'_>, warnings: &mut Vec<String>)
         _ => draft.timeout_ms.filter(|millis| *millis > 0),
     };
     let max_redirects = settings.max_redirects.or(draft.max_redirects).unwrap_or(DEFAULT_MAX_REDIRECTS);
-    // A `.yml` settings block reads as true even where it does not say so.
-    let is_written = lineage.collection.format == Format::Bru || saved.lines.of(Field::ForwardAuthorization).is_some();
     Ok(Prepared {
         method: if kind == RequestKind::Grpc { draft.method.clone() } else { draft.method.to_ascii_uppercase() },
         url,
@@ -48,7 +46,7 @@ pub fn finish(filled: &Unsent, lineage: Lineage<'_>, warnings: &mut Vec<String>)
         auth: filled.auth.clone(),
         timeout: timeout.map(Duration::from_millis),
         max_redirects: (settings.follow_redirects != Some(false)).then_some(max_redirects),
-        forward_authorization: is_written && settings.forward_authorization_header == Some(true),
+        forward_authorization: settings.forward_authorization_header == Some(true),
     })
 }
 

@@ -192,7 +192,7 @@ impl Transaction<'_> {
             }
         }
         self.secrets()?.put(file, values);
-        if !given.is_empty() && matches!(self.workspace.secrets, SecretStore::Memory(_)) {
+        if !given.is_empty() && matches!(*self.workspace.secrets, SecretStore::Memory(_)) {
             let names = given.join(", ");
             self.warn(format!(
                 "the secret {names} is kept in memory, and will not survive a restart; BRUNO_SECRETS_KEY turns on the store"

@@ -256,7 +256,7 @@ impl Transaction<'_> {
     }
 
     fn commit(&mut self, secrets: Option<Secrets>) -> Result<()> {
-        let store = &self.workspace.secrets;
+        let store = &*self.workspace.secrets;
         if let (SecretStore::Encrypted { root, cipher }, Some(secrets)) = (store, &secrets) {
             let (file, sealed) = (secrets::store_file(root)?, cipher.seal(secrets)?);
             if sealed.len() > FILE_BYTES {
