@@ -20,9 +20,7 @@ impl Runner {
         let (stage, item) = self.load(move |machinery| machinery.open(target, surroundings)).await?;
         let mut exchange = Exchange::default();
         let api = ask(&stage, &item, &mut exchange).await;
-        stage.secrets.add(exchange.credentials);
-        let masker = stage.secrets.masker();
-        Ok((api.map_err(|error| masker.error(&error))?, masker.all(&exchange.warnings)))
+        stage.secrets.mask_outcome(api, exchange)
     }
 }
 

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::time::SystemTime;
 
 use cookie_store::{CookieDomain, CookieExpiration, RawCookie};
+use jiff::fmt::rfc2822::DateTimeParser;
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -51,8 +52,13 @@ impl CookieJar {
     /// Takes a `Set-Cookie` header from `url`. As in a browser, one that is not valid there is passed over.
     pub fn receive(&self, url: &Url, header: &str) {
         if let Some(raw) = parse_set_cookie(header)
-            && let Ok(stored) = admit(&raw, url)
+            && let Ok(mut stored) = admit(&raw, url)
         {
+            if !stored.is_persistent()
+                && let Some(end) = unusual_expiry(header)
+            {
+                stored.expires = expiration(end);
+            }
             self.keep(stored);
         }
     }
@@ -97,7 +103,6 @@ impl CookieJar {
     }
 }
 
-/// The cookie crate is stricter than browsers and Bruno about two things that servers do send.
 fn parse_set_cookie(header: &str) -> Option<RawCookie<'static>> {
     let (pair, attributes) = header.split_once(';').unwrap_or((header, ""));
     if pair.len() > MAX_COOKIE_BYTES || attributes.len() > MAX_ATTRIBUTE_BYTES {
@@ -105,12 +110,21 @@ fn parse_set_cookie(header: &str) -> Option<RawCookie<'static>> {
     }
     // A cookie with no name is sent back as its value alone.
     let (name, value) = pair.split_once('=').unwrap_or(("", pair));
-    // A date is in GMT whatever zone follows it; Rails writes `-0000`.
-    let attributes =
-        [" UTC", " -0000", " +0000"].iter().fold(attributes.to_owned(), |text, zone| text.replace(zone, " GMT"));
     let mut raw = RawCookie::parse(format!("_={value};{attributes}")).ok()?;
     raw.set_name(name.trim().to_owned());
     (!raw.name().is_empty() || !raw.value().is_empty()).then_some(raw)
+}
+
+/// The cookie crate reads only HTTP's own dates, but Rails, for one, deletes a cookie with `… -0000`.
+fn unusual_expiry(header: &str) -> Option<Timestamp> {
+    let mut attributes = header.split(';').skip(1).filter_map(|attribute| attribute.split_once('='));
+    let (_, date) = attributes.find(|(name, _)| name.trim().eq_ignore_ascii_case("expires"))?;
+    DateTimeParser::new().parse_timestamp(date.trim()).ok()
+}
+
+fn expiration(end: Timestamp) -> CookieExpiration {
+    let since_epoch = end.max(Timestamp::UNIX_EPOCH).as_duration().unsigned_abs();
+    CookieExpiration::AtUtc((SystemTime::UNIX_EPOCH + since_epoch).into())
 }
 
 fn admit(raw: &RawCookie, url: &Url) -> Result<Stored, &'static str> {
@@ -154,8 +168,7 @@ impl Cookie {
         }
         let mut stored = admit(&raw, url)?;
         if let Some(end) = self.end()? {
-            let since_epoch = end.max(Timestamp::UNIX_EPOCH).as_duration().unsigned_abs();
-            stored.expires = CookieExpiration::AtUtc((SystemTime::UNIX_EPOCH + since_epoch).into());
+            stored.expires = expiration(end);
         }
         Ok(stored)
     }
