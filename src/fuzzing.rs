@@ -69,3 +69,8 @@ pub fn interpolation(input: &str) {
     assert!(template.contains("{{") || filled.is_ok_and(|filled| filled == template));
     let _ = scope.filler().fill_json(&mut template.to_owned());
 }
+
+pub fn curl(input: &str) {
+    let outcome = crate::import::count_curl_requests(input);
+    assert!(outcome.is_ok() || outcome.is_err_and(|error| matches!(error.code, Code::ParseError | Code::TooLarge)));
+}

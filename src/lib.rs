@@ -19,6 +19,7 @@ mod error;
 mod format;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod import;
 mod mcp;
 mod model;
 mod net;

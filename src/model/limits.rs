@@ -10,6 +10,9 @@ pub const SCRIPT_BYTES: usize = MIB;
 /// Levels in a file or an argument.
 pub const NESTING: usize = 128;
 pub const INTERPOLATED_BYTES: usize = 64 * MIB;
+/// The requests, folders and examples of one import, and the size of their definitions.
+pub const IMPORTED_ITEMS: usize = 20_000;
+pub const IMPORTED_BYTES: usize = 64 * MIB;
 pub const JUMPS_PER_RUN: usize = 10_000;
 pub const REQUESTS_PER_RUN: usize = 100_000;
 /// Levels of `bru.runRequest`.

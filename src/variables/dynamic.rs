@@ -13,6 +13,10 @@ const URL_SAFE: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123
 const BASE58: &str = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
 const DAY_SECONDS: i64 = 86_400;
 
+pub fn is_dynamic(name: &str) -> bool {
+    generate(name).is_some()
+}
+
 pub(super) fn generate(name: &str) -> Option<String> {
     match name.strip_prefix('$')? {
         "guid" => random("UUID"),

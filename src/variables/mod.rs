@@ -17,6 +17,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use dynamic::is_dynamic;
 pub use fill::{Filler, Trace, Usage};
 pub use layers::{Layers, Sources};
 pub use memory::{Changes, Memory};

@@ -4,6 +4,7 @@ mod assertions;
 mod bruno_mcp;
 mod check;
 mod example;
+mod import;
 mod net;
 mod running;
 mod scripts;

@@ -8,6 +8,7 @@ mod collections;
 mod environments;
 mod find;
 mod folders;
+mod import;
 mod introspect;
 mod requests;
 pub mod runs;
@@ -30,5 +31,6 @@ pub fn all() -> Vec<Tool> {
     all.extend(environments::tools());
     all.extend(folders::tools());
     all.extend(collections::tools());
+    all.extend(import::tools());
     all
 }

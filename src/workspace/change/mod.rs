@@ -7,6 +7,7 @@ mod collections;
 mod dotenv;
 mod environments;
 mod folders;
+mod imports;
 mod items;
 mod names;
 mod registry;

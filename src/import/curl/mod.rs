@@ -1,0 +1,175 @@
+//! Reads curl commands: a request for each URL, which sends what curl would.
+
+mod body;
+mod options;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use self::options::Options;
+use super::Tally;
+use super::outline::{Folder, Outline};
+use super::parts::{self, add_header_unless_set, filled};
+use super::warnings::Warnings;
+use crate::error::{Code, Error, Result};
+use crate::model::{
+    Auth, AuthMode, AwsV4, BodyMode, Entry, Ntlm, Request, RequestSpec, Settings, Timeout, TlsSettings,
+};
+
+/// Each URL of a command repeats its body.
+const MOST_URLS: usize = 10;
+
+/// Whether `text` begins with a curl command, after any comments.
+pub fn is_command(text: &str) -> bool {
+    let line = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with(['#', '`']));
+    line.unwrap_or_default().split_whitespace().find(|word| !is_prompt(word)).is_some_and(is_curl)
+}
+
+pub fn read(text: &str, warnings: &mut Warnings) -> Result<Outline> {
+    let (mut top, mut tally) = (Folder::named("curl"), Tally::default());
+    for command in words::split(text, warnings)? {
+        let mut words = command.into_iter().skip_while(|word| is_prompt(word));
+        warnings.enter(&format!("command {}", top.requests.len() + 1));
+        match words.next() {
+            Some(program) if is_curl(&program) => {
+                for request in requests(&Options::read(words, warnings)?, warnings)? {
+                    tally.count(&request)?;
+                    top.requests.push(request);
+                }
+            }
+            Some(other) if other.starts_with('-') => {
+                return Err(Error::new(Code::ParseError, format!("a line begins with the option `{other:.40}`"))
+                    .hint("end the line before it with a backslash"));
+            }
+            Some(other) if !other.starts_with('`') => warnings.add_for(&other, "a command other than curl is left out"),
+            _ => {}
+        }
+    }
+    Ok(Outline { top, ..Outline::default() })
+}
+
+fn is_prompt(word: &str) -> bool {
+    matches!(word, "$" | ">" | "%")
+}
+
+fn is_curl(program: &str) -> bool {
+    let name = program.rsplit(['/', '\\']).next().unwrap_or_default();
+    name.eq_ignore_ascii_case("curl") || name.eq_ignore_ascii_case("curl.exe")
+}
+
+fn requests(options: &Options, warnings: &mut Warnings) -> Result<Vec<Request>> {
+    // A word with no sign of a URL, beside one that has, is the value of an unknown option.
+    let has_clear_url = options.all("url").any(|url| url.contains("://"));
+    let is_url = |url: &&str| !has_clear_url || url.contains("://") || url.starts_with("{{");
+    let (urls, strays): (Vec<_>, Vec<_>) = options.all("url").partition(is_url);
+    if !(1..=MOST_URLS).contains(&urls.len()) {
+        return Err(Error::new(Code::ParseError, format!("a curl command has {} URLs", urls.len()))
+            .hint(format!("give each command from 1 to {MOST_URLS}")));
+    }
+    if !strays.is_empty() {
+        warnings.add("a word that is neither an option nor a URL is left out");
+    }
+    Ok(urls.into_iter().map(|url| request(url, options, warnings)).collect())
+}
+
+fn request(url: &str, options: &Options, warnings: &mut Warnings) -> Request {
+    let mut data = body::data(options, warnings);
+    let query = options.all("url-query").map(body::urlencoded).chain(data.take_if(|_| options.has("get")));
+    let url = parts::with_query(&unglobbed(url), &query.collect::<Vec<_>>().join("&"));
+    let mut headers = headers(options, warnings);
+    let body = body::body(options, data, &mut headers, warnings);
+    let implied = match () {
+        () if options.has("head") => "HEAD",
+        () if options.has("upload-file") => "PUT",
+        () if body.mode == BodyMode::None => "GET",
+        () => "POST",
+    };
+    let method = options.last("request").unwrap_or(implied).to_uppercase();
+    let name = format!("{method} {}", subject(&url));
+    let (params, auth) = (parts::query_of(&url).collect(), auth(options));
+    let spec = RequestSpec { method, url, params, headers, auth, body, ..RequestSpec::default() };
+    let request = parts::request(&name, spec);
+    Request { settings: settings(options, request.settings), ..request }
+}
+
+/// Browsers escape the brackets that curl would expand. A fragment is never sent.
+fn unglobbed(url: &str) -> String {
+    let url = url.split('#').next().unwrap_or_default().to_owned();
+    ["[", "]", "{", "}"].iter().fold(url, |url, bracket| url.replace(&format!("\\{bracket}"), bracket))
+}
+
+/// The path, or else the host; never the credentials or the query.
+fn subject(url: &str) -> &str {
+    let address = url.split_once("://").map_or(url, |(_, rest)| rest).split('?').next().unwrap_or_default();
+    match address.trim_end_matches('/').split_once('/') {
+        Some((_, path)) => path,
+        None => address.trim_end_matches('/').rsplit('@').next().unwrap_or_default(),
+    }
+}
+
+fn headers(options: &Options, warnings: &mut Warnings) -> Vec<Entry> {
+    let mut headers = Vec::new();
+    for line in options.all("header") {
+        match line.split_once(':').map(|(name, value)| (name.trim(), value.trim())) {
+            // A pseudo-header of HTTP/2, or a default that is turned off.
+            Some(("", _) | (_, "")) => {}
+            // These belong to the connection, and the sender sets its own.
+            Some((name, _)) if ["content-length", "accept-encoding"].contains(&&*name.to_lowercase()) => {}
+            Some((name, value)) => headers.push(Entry::new(name, value)),
+            None if let Some(name) = line.strip_suffix(';') => headers.push(Entry::new(name, "")),
+            None => warnings.add("a header with no `:`, or from a file, is not carried over"),
+        }
+    }
+    for (option, value) in options.iter() {
+        match option {
+            "cookie" if value.contains('=') => headers.push(Entry::new("Cookie", value)),
+            "cookie" => warnings.add("cookies from a file are not carried over"),
+            "user-agent" => add_header_unless_set(&mut headers, "User-Agent", value),
+            "referer" => add_header_unless_set(&mut headers, "Referer", value.trim_end_matches(";auto")),
+            "range" => add_header_unless_set(&mut headers, "Range", &format!("bytes={value}")),
+            "json" => {
+                add_header_unless_set(&mut headers, "Content-Type", "application/json");
+                add_header_unless_set(&mut headers, "Accept", "application/json");
+            }
+            _ => {}
+        }
+    }
+    headers
+}
+
+fn auth(options: &Options) -> Auth {
+    let Some(user) = options.last("user") else {
+        return options.last("oauth2-bearer").map(|token| parts::bearer(token.to_owned())).unwrap_or_default();
+    };
+    let (name, password) = user.split_once(':').unwrap_or((user, ""));
+    if let Some(signer) = options.last("aws-sigv4") {
+        let mut scope = signer.split(':').skip(2).map(str::to_owned);
+        let (access_key_id, secret_access_key) = (filled(name), filled(password));
+        let keys =
+            AwsV4 { access_key_id, secret_access_key, region: scope.next(), service: scope.next(), ..AwsV4::default() };
+        return Auth { awsv4: Some(Box::new(keys)), ..parts::auth(AuthMode::Awsv4) };
+    }
+    if options.has("ntlm") {
+        let (domain, name) = name.split_once('\\').unwrap_or(("", name));
+        let login = Ntlm { username: filled(name), password: filled(password), domain: filled(domain) };
+        return Auth { ntlm: Some(Box::new(login)), ..parts::auth(AuthMode::Ntlm) };
+    }
+    let mode = if options.has("digest") { AuthMode::Digest } else { AuthMode::Basic };
+    parts::login(&mode, name.to_owned(), password.to_owned())
+}
+
+fn settings(options: &Options, usual: Settings) -> Settings {
+    let seconds = options.last("max-time").and_then(|seconds| seconds.parse::<f64>().ok());
+    let with_scheme = |proxy: &str| if proxy.contains("://") { proxy.to_owned() } else { format!("http://{proxy}") };
+    Settings {
+        follow_redirects: Some(options.has("location") || options.has("location-trusted")),
+        forward_authorization_header: Some(options.has("location-trusted")),
+        max_redirects: options.last("max-redirs").and_then(|count| count.parse().ok()),
+        timeout: seconds.map(|seconds| Timeout::Millis((seconds * 1000.0) as u64)),
+        proxy: options.last("proxy").map(with_scheme),
+        tls: options
+            .has("insecure")
+            .then(|| TlsSettings { reject_unauthorized: Some(false), ..TlsSettings::default() }),
+        ..usual
+    }
+}

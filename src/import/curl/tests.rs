@@ -1,0 +1,116 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+fn split(text: &str) -> Vec<Vec<String>> {
+    words::split(text, &mut Warnings::default()).unwrap()
+}
+
+fn one(command: &str) -> (RequestSpec, Vec<String>) {
+    let mut warnings = Warnings::default();
+    let mut requests = read(command, &mut warnings).unwrap().top.requests;
+    assert_eq!(requests.len(), 1);
+    (requests.remove(0).request, warnings.into_lines())
+}
+
+#[test]
+fn bash_and_cmd_are_split_as_their_shells_do() {
+    let cases: [(&str, &[&[&str]]); 7] = [
+        ("curl 'a b' \\\n  -H 'it'\\''s' \"q\\\"\\x\" ''", &[&["curl", "a b", "-H", "it's", "q\"\\x", ""]]),
+        (r"curl $'a\n\'\u0021\xc3\xa9\041\q'", &[&["curl", "a\n'!é!\\q"]]),
+        (
+            "curl a \\  \n b ;\n# no\ncurl c?x=1&y=2 && curl d",
+            &[&["curl", "a", "b"], &["curl", "c?x=1&y=2"], &["curl", "d"]],
+        ),
+        ("curl \"$HOST/${ID}\" '$NO' $5", &[&["curl", "{{HOST}}/{{ID}}", "$NO", "$5"]]),
+        (
+            "curl ^\"a?b=1^&c=^%^20^\" ^\n  -d ^\"^{^\\^\"k^\\^\":^\n\n1^}^\" &\ncurl ^\"e^\"",
+            &[&["curl", "a?b=1&c=%20", "-d", "{\"k\":\n1}"], &["curl", "e"]],
+        ),
+        ("curl \"a^b\" ^\n -d \"{\\\"it's\\\":1}\"", &[&["curl", "a^b", "-d", "{\"it's\":1}"]]),
+        ("curl 'a' -d 'x ^\"y'", &[&["curl", "a", "-d", "x ^\"y"]]),
+    ];
+    for (text, expected) in cases {
+        assert_eq!(split(text), expected, "{text}");
+    }
+}
+
+#[test]
+fn options_are_read_as_curl_reads_them() {
+    let (spec, warnings) = one("curl -sSLXPATCH --frob 3 --retry 2 -uann:p:w https://h/p -HA:1 -b a=1 > out | jq .");
+    assert_eq!((&*spec.method, &*spec.url), ("PATCH", "https://h/p"));
+    assert_eq!(spec.headers, [Entry::new("A", "1"), Entry::new("Cookie", "a=1")]);
+    assert_eq!(spec.auth, parts::login(&AuthMode::Basic, "ann".into(), "p:w".into()));
+    for named in ["`--frob`", "`--retry`", "neither an option nor a URL", "`jq`"] {
+        assert!(warnings.iter().any(|warning| warning.contains(named)), "{named} in {warnings:?}");
+    }
+    let (spec, _) = one("curl -G h/p?a=1 -d b=2 --data-urlencode 'c=x y&'");
+    assert_eq!((&*spec.method, &*spec.url, spec.params.len()), ("GET", "h/p?a=1&b=2&c=x+y%26", 3));
+}
+
+#[test]
+fn each_kind_of_data_gets_its_mode() {
+    assert_eq!(
+        one("curl h -d a=1 -d b=x%20y").0.body,
+        parts::form_body(vec![Entry::new("a", "1"), Entry::new("b", "x y")])
+    );
+    assert_eq!(one("curl h --json '{}'").0.body.json.as_deref(), Some("{}"));
+    assert_eq!(one("curl h -d @a.bin").0.body, parts::file_body("a.bin", parts::FORM));
+    assert_eq!(one("curl h --data-raw @a").0.body.text.as_deref(), Some("@a"));
+    let copied = r#"curl h -H 'content-type: multipart/form-data; boundary=--B' --data-raw $'----B\r\nContent-Disposition: form-data; name="a"\r\n\r\n1\r\n----B\r\nContent-Disposition: form-data; name="f"; filename="p.png"\r\nContent-Type: image/png\r\n\r\n\r\n----B--\r\n'"#;
+    assert_eq!(one(copied).0, one("curl h -F 'a=\"1\"' -F 'f=@p.png;type=image/png'").0);
+}
+
+#[test]
+fn a_broken_command_names_its_fault() {
+    for (command, cause) in [
+        ("curl 'h", "never closed"),
+        ("curl h -H", "`-H` has no value"),
+        ("curl -s", "0 URLs"),
+        ("curl h\n-H a:1", "begins with the option"),
+    ] {
+        let error = read(command, &mut Warnings::default()).err().unwrap();
+        assert!(error.message.contains(cause), "{command}: {error:?}");
+    }
+}
+
+fn quoted_for_cmd(word: &str) -> String {
+    let mut backslashes = 0;
+    let mut text = String::new();
+    for letter in word.chars() {
+        text += &if letter == '"' { "\\".repeat(backslashes + 1) } else { String::new() };
+        text.push(letter);
+        backslashes = if letter == '\\' { backslashes + 1 } else { 0 };
+    }
+    let escape = |letter| match letter {
+        '\n' => "^\n\n".to_owned(),
+        'a'..='z' | ' ' => letter.to_string(),
+        _ => format!("^{letter}"),
+    };
+    format!("\"{text}{}\"", "\\".repeat(backslashes)).chars().map(escape).collect()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn quoted_words_come_back(words in prop::collection::vec("[a-c '\"\\\\^$&;|#%\né{}]{0,12}", 1..5)) {
+        type Quote = fn(&str) -> String;
+        let quotings: [(Quote, &str); 3] = [
+            (|word| format!("'{}'", word.replace('\'', "'\\''")), " \\\n "),
+            (|word| format!("$'{}'", word.bytes().map(|byte| format!("\\x{byte:02x}")).collect::<String>()), " "),
+            (quoted_for_cmd, " ^\n "),
+        ];
+        for (quote, between) in quotings {
+            let text = format!("curl {}", words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(between));
+            prop_assert_eq!(&split(&text)[0][1..], &words[..], "{}", text);
+        }
+    }
+
+    #[test]
+    fn any_text_is_read_or_refused(text in "curl (h|-[dFHGu]|--json|[ '\"\\\\^$&;={}@\né]|\\$'|\\\\[xu0]){0,24}") {
+        let outcome = read(&text, &mut Warnings::default());
+        prop_assert!(outcome.err().is_none_or(|error| error.code == Code::ParseError));
+    }
+}

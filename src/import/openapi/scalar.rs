@@ -1,0 +1,114 @@
+//! A text, a number or a boolean that keeps to a schema's format and bounds.
+
+use regex_syntax::ParserBuilder;
+use regex_syntax::hir::{Class, Hir, HirKind};
+use serde_json::Value;
+
+use super::schema::Schema;
+use crate::model::json::number_from;
+
+const MOST_CHARS: usize = 4096;
+const PATTERN_BYTES: usize = 1024;
+
+pub fn sample(schema: &Schema) -> Value {
+    match schema.kind() {
+        "integer" | "number" => number(schema),
+        "boolean" => true.into(),
+        "null" => Value::Null,
+        _ => text(schema).into(),
+    }
+}
+
+/// Another value than `first`, for the item at `index` of a list whose items must differ.
+pub fn varied(first: Value, schema: &Schema, index: u64) -> Value {
+    let listed = usize::try_from(index).ok().and_then(|index| schema.get("enum").get(index));
+    match (listed, first.as_u64(), first.as_str()) {
+        (Some(listed), ..) => listed.clone(),
+        (_, Some(number), _) => number.saturating_add(index).into(),
+        (.., Some(text)) => format!("{text}{index}").into(),
+        _ => first,
+    }
+}
+
+/// The allowed number that is nearest to 1.
+fn number(schema: &Schema) -> Value {
+    let multiple = schema.get("multipleOf").as_f64().filter(|step| *step > 0.0);
+    let step = multiple.unwrap_or(1.0);
+    // Before OpenAPI 3.1, the exclusive keyword is a flag on the other.
+    let bound = |inclusive, exclusive| match schema.get(exclusive).as_f64() {
+        Some(limit) => Some((limit, true)),
+        None => Some((schema.get(inclusive).as_f64()?, schema.get(exclusive) == true)),
+    };
+    let (low, high) = (bound("minimum", "exclusiveMinimum"), bound("maximum", "exclusiveMaximum"));
+    let least = low.map_or(f64::MIN, |(limit, open)| if open { (limit / step).floor() + 1.0 } else { limit / step });
+    let most = high.map_or(f64::MAX, |(limit, open)| if open { (limit / step).ceil() - 1.0 } else { limit / step });
+    let value = match (low, high) {
+        (Some((low, _)), Some((high, _))) if least.ceil() > most.floor() => low.midpoint(high),
+        _ => (1.0 / step).ceil().max(least.ceil()).min(most.floor()) * step,
+    };
+    number_from(&format!("{value:.12}")).map_or(1.into(), Value::Number)
+}
+
+fn text(schema: &Schema) -> String {
+    let length = |key| schema.get(key).as_u64().and_then(|length| usize::try_from(length).ok());
+    let least = length("minLength").unwrap_or(0).min(MOST_CHARS);
+    let formatted = match schema.text("format") {
+        "date" => "2024-01-15",
+        "date-time" => "2024-01-15T09:30:00Z",
+        "time" => "09:30:00Z",
+        "duration" => "P1D",
+        "email" | "idn-email" => "user@example.com",
+        "uuid" => "3f2b8c1e-5d4a-4b6f-9c7e-1a2b3c4d5e6f",
+        "uri" | "url" | "iri" | "uri-reference" => "https://example.com/",
+        "hostname" | "idn-hostname" => "example.com",
+        "ipv4" => "192.0.2.1",
+        "ipv6" => "2001:db8::1",
+        "byte" | "base64" => "c3RyaW5n",
+        "int32" | "int64" | "decimal" => "1",
+        _ => {
+            let plain = || {
+                format!("{:x<least$.most$}", "string", most = length("maxLength").unwrap_or(MOST_CHARS).min(MOST_CHARS))
+            };
+            return matching(schema.text("pattern"), least).unwrap_or_else(plain);
+        }
+    };
+    formatted.to_owned()
+}
+
+/// A short text that `pattern` matches, of `least` characters or more where it allows that.
+fn matching(pattern: &str, least: usize) -> Option<String> {
+    let pattern = Some(pattern).filter(|pattern| (1..=PATTERN_BYTES).contains(&pattern.len()))?;
+    let tree = ParserBuilder::new().unicode(false).utf8(false).build().parse(pattern).ok()?;
+    let shortest = tree.properties().minimum_len().filter(|length| *length <= MOST_CHARS)?;
+    let mut bytes = Vec::new();
+    spell(&tree, &mut least.max(1).saturating_sub(shortest), &mut bytes);
+    String::from_utf8(bytes).ok().filter(|text| !text.is_empty())
+}
+
+/// `lacking` is how many more characters than the fewest are wanted.
+fn spell(tree: &Hir, lacking: &mut usize, bytes: &mut Vec<u8>) {
+    match tree.kind() {
+        HirKind::Literal(literal) => bytes.extend(&literal.0),
+        HirKind::Class(Class::Bytes(class)) => {
+            let holds = |byte: &u8| class.iter().any(|range| (range.start()..=range.end()).contains(byte));
+            bytes.extend(b"a1A".iter().copied().chain(b'!'..=b'~').chain([b' ']).find(holds));
+        }
+        HirKind::Class(Class::Unicode(class)) => {
+            bytes.extend(class.iter().take(1).flat_map(|range| range.start().to_string().into_bytes()));
+        }
+        HirKind::Repetition(repeated) => {
+            let Some(each) = repeated.sub.properties().minimum_len().filter(|length| *length > 0) else { return };
+            let most_extra = repeated.max.map_or(usize::MAX, |most| most.saturating_sub(repeated.min) as usize);
+            let extra = lacking.div_ceil(each).min(most_extra);
+            *lacking = lacking.saturating_sub(extra * each);
+            (0..repeated.min as usize + extra).for_each(|_| spell(&repeated.sub, lacking, bytes));
+        }
+        HirKind::Capture(group) => spell(&group.sub, lacking, bytes),
+        HirKind::Concat(parts) => parts.iter().for_each(|part| spell(part, lacking, bytes)),
+        HirKind::Alternation(choices) => {
+            let shortest = choices.iter().min_by_key(|choice| choice.properties().minimum_len().unwrap_or(usize::MAX));
+            shortest.into_iter().for_each(|choice| spell(choice, lacking, bytes));
+        }
+        HirKind::Empty | HirKind::Look(_) => {}
+    }
+}

@@ -1,0 +1,110 @@
+//! A schema with its `$ref`, `allOf` and first choice of `oneOf` or `anyOf` laid side by side.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+use super::documents::Documents;
+use crate::import::loose::Loose;
+
+const MOST_FACETS: usize = 64;
+
+pub struct Schema<'a> {
+    documents: &'a Documents,
+    /// All hold at once. The outermost comes first, and wins.
+    pub facets: Vec<&'a Value>,
+}
+
+impl<'a> Schema<'a> {
+    pub fn of(documents: &'a Documents, sources: impl IntoIterator<Item = &'a Value>) -> Self {
+        let mut schema = Self { documents, facets: Vec::new() };
+        sources.into_iter().for_each(|source| schema.add(source));
+        schema
+    }
+
+    fn add(&mut self, facet: &'a Value) {
+        let is_known = self.facets.iter().any(|known| std::ptr::eq(*known, facet));
+        if is_known || !facet.is_object() || self.facets.len() >= MOST_FACETS {
+            return;
+        }
+        self.facets.push(facet);
+        let target = facet["$ref"].as_str().and_then(|reference| self.documents.target(reference));
+        let choices = ["oneOf", "anyOf"].map(|key| choice(facet.list(key)));
+        let members = facet.list("allOf").iter().take(MOST_FACETS);
+        target.into_iter().chain(members).chain(choices.into_iter().flatten()).for_each(|inner| self.add(inner));
+    }
+
+    pub fn all(&self, key: &str) -> impl Iterator<Item = &'a Value> {
+        self.facets.iter().filter_map(move |facet| facet.get(key))
+    }
+
+    pub fn get(&self, key: &str) -> &'a Value {
+        self.all(key).find(|value| !value.is_null()).unwrap_or(&Value::Null)
+    }
+
+    pub fn text(&self, key: &str) -> &'a str {
+        self.get(key).as_str().unwrap_or_default()
+    }
+
+    /// The `type`, or what the other keywords imply.
+    pub fn kind(&self) -> &'a str {
+        let declared = match self.get("type") {
+            Value::Array(kinds) => kinds.iter().filter_map(Value::as_str).find(|kind| *kind != "null"),
+            kind => kind.as_str(),
+        };
+        let implied = [
+            ("properties", "object"),
+            ("additionalProperties", "object"),
+            ("items", "array"),
+            ("prefixItems", "array"),
+            ("minimum", "number"),
+            ("maximum", "number"),
+        ];
+        declared.or_else(|| Some(implied.iter().find(|(key, _)| !self.get(key).is_null())?.1)).unwrap_or_default()
+    }
+
+    pub fn is_file(&self) -> bool {
+        let is_raw = !self.get("contentMediaType").is_null() && self.get("contentEncoding").is_null();
+        self.kind() == "file" || self.text("format") == "binary" || is_raw
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.get("readOnly") == true
+    }
+
+    pub fn required(&self) -> HashSet<&'a str> {
+        self.facets.iter().flat_map(|facet| facet.list("required")).filter_map(Value::as_str).collect()
+    }
+
+    pub fn property_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let names = self.all("properties").flat_map(|properties| properties.fields().map(|(name, _)| (name, ())));
+        names.collect::<IndexMap<_, _>>().into_keys()
+    }
+
+    pub fn property(&self, name: &str) -> Self {
+        Self::of(self.documents, self.all("properties").filter_map(|properties| properties.get(name)))
+    }
+
+    pub fn items(&self) -> Self {
+        Self::of(self.documents, self.all("items"))
+    }
+
+    pub fn inner(&self, source: &'a Value) -> Self {
+        Self::of(self.documents, [source])
+    }
+
+    /// The property that tells the choices of a `oneOf` apart, and its value for the one that was taken.
+    pub fn discriminator(&self) -> Option<(&'a str, &'a str)> {
+        let discriminator = self.get("discriminator");
+        let chosen = ["oneOf", "anyOf"].iter().find_map(|key| choice(self.get(key).as_array()?))?;
+        let name = chosen["$ref"].as_str()?.rsplit('/').next()?;
+        let is_chosen = |target: &Value| target.as_str().and_then(|target| target.rsplit('/').next()) == Some(name);
+        let mapped = discriminator["mapping"].fields().find(|(_, target)| is_chosen(target));
+        Some((discriminator["propertyName"].as_str()?, mapped.map_or(name, |(value, _)| value)))
+    }
+}
+
+fn choice(choices: &[Value]) -> Option<&Value> {
+    choices.iter().find(|choice| choice["type"] != "null")
+}

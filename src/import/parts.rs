@@ -1,0 +1,137 @@
+//! The pieces of a request, as all readers build them.
+
+use crate::model::{
+    Auth, AuthMode, Bearer, Body, BodyFile, BodyMode, Entry, Login, OAuth2, Param, ParamKind, Part, PartKind,
+    PartValue, Request, RequestSpec, Settings,
+};
+
+pub const FORM: &str = "application/x-www-form-urlencoded";
+
+/// Sources give URLs that are encoded already, so `encodeUrl` is off.
+pub fn request(name: &str, spec: RequestSpec) -> Request {
+    let settings =
+        Settings { encode_url: Some(false), forward_authorization_header: Some(false), ..Settings::default() };
+    Request { name: name.to_owned(), settings, request: spec, ..Request::default() }
+}
+
+pub fn param(Entry { name, value, enabled, description, annotations }: Entry, kind: ParamKind) -> Param {
+    Param { name, value, kind: Some(kind), enabled, description, annotations }
+}
+
+/// The pairs of a URL's query, as they are written.
+pub fn query_of(url: &str) -> impl Iterator<Item = Param> {
+    let query = url.split('#').next().and_then(|url| url.split_once('?')).map_or("", |(_, query)| query);
+    let pairs = query.split('&').filter(|pair| !pair.is_empty()).map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+    pairs.map(|(name, value)| param(Entry::new(name, value), ParamKind::Query))
+}
+
+pub fn with_query(url: &str, query: &str) -> String {
+    match query {
+        "" => url.to_owned(),
+        _ => [url, if url.contains('?') { "&" } else { "?" }, query].concat(),
+    }
+}
+
+pub fn header<'a>(headers: &'a [Entry], name: &str) -> Option<&'a str> {
+    let found = headers.iter().find(|header| header.enabled && header.name.eq_ignore_ascii_case(name));
+    found.map(|header| header.value.as_str())
+}
+
+pub fn add_header_unless_set(headers: &mut Vec<Entry>, name: &str, value: &str) {
+    if header(headers, name).is_none() {
+        headers.push(Entry::new(name, value));
+    }
+}
+
+/// The mode that suits a media type.
+pub fn body_mode(media_type: &str) -> BodyMode {
+    let essence = media_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
+    match essence.as_str() {
+        FORM => BodyMode::FormUrlEncoded,
+        other if other.starts_with("multipart/") => BodyMode::MultipartForm,
+        other if other.ends_with("/json") || other.ends_with("+json") => BodyMode::Json,
+        other if other.ends_with("/xml") || other.ends_with("+xml") => BodyMode::Xml,
+        _ => BodyMode::Text,
+    }
+}
+
+pub fn text_body(media_type: &str, text: String) -> Body {
+    match body_mode(media_type) {
+        BodyMode::Json => Body { mode: BodyMode::Json, json: Some(text), ..Body::default() },
+        BodyMode::Xml => Body { mode: BodyMode::Xml, xml: Some(text), ..Body::default() },
+        _ => Body { mode: BodyMode::Text, text: Some(text), ..Body::default() },
+    }
+}
+
+pub fn form_body(fields: Vec<Entry>) -> Body {
+    Body { mode: BodyMode::FormUrlEncoded, form_url_encoded: fields, ..Body::default() }
+}
+
+pub fn multipart_body(parts: Vec<Part>) -> Body {
+    Body { mode: BodyMode::MultipartForm, multipart_form: parts, ..Body::default() }
+}
+
+pub fn file_body(path: &str, media_type: &str) -> Body {
+    let (file_path, content_type) = (path.to_owned(), media_type.to_owned());
+    let file = BodyFile { file_path, content_type, selected: true, description: None, annotations: Vec::new() };
+    Body { mode: BodyMode::File, file: vec![file], ..Body::default() }
+}
+
+/// For the kind `File`, the field's value is the path.
+pub fn part(Entry { name, value, enabled, description, annotations }: Entry, kind: PartKind, media_type: &str) -> Part {
+    let value = if kind == PartKind::File { PartValue::Paths(vec![value]) } else { PartValue::Text(value) };
+    Part { name, value, kind, content_type: filled(media_type), enabled, description, annotations }
+}
+
+pub fn auth(mode: AuthMode) -> Auth {
+    Auth { mode, ..Auth::default() }
+}
+
+pub fn bearer(token: String) -> Auth {
+    Auth { bearer: Some(Box::new(Bearer { token: Some(token) })), ..auth(AuthMode::Bearer) }
+}
+
+/// Digest auth for that mode, and else basic auth.
+pub fn login(mode: &AuthMode, username: String, password: String) -> Auth {
+    let login = Some(Box::new(Login { username: Some(username), password: Some(password) }));
+    match mode {
+        AuthMode::Digest => Auth { digest: login, ..auth(AuthMode::Digest) },
+        _ => Auth { basic: login, ..auth(AuthMode::Basic) },
+    }
+}
+
+/// What Bruno's app fills in, without which no token is fetched or sent.
+pub fn oauth2_defaults() -> OAuth2 {
+    OAuth2 {
+        credentials_id: filled("credentials"),
+        token_placement: filled("header"),
+        token_header_prefix: filled("Bearer"),
+        auto_fetch_token: Some(true),
+        ..OAuth2::default()
+    }
+}
+
+/// `name` with only the characters that Bruno's scripts take in a variable's name.
+pub fn variable_name(name: &str) -> String {
+    name.replace(|letter: char| !letter.is_alphanumeric() && !"_-.".contains(letter), "_")
+}
+
+pub fn placeholder(name: &str) -> String {
+    ["{{", name, "}}"].concat()
+}
+
+pub fn filled(text: &str) -> Option<String> {
+    Some(text.trim()).filter(|text| !text.is_empty()).map(str::to_owned)
+}
+
+pub fn clipped(text: &str, most_chars: usize) -> String {
+    match text.char_indices().nth(most_chars) {
+        Some((end, _)) => [&text[..end], "…"].concat(),
+        None => text.to_owned(),
+    }
+}
+
+pub fn one_line(text: &str) -> String {
+    let words = text.split(|letter: char| letter.is_whitespace() || letter.is_control());
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,120 @@
+//! Postman's auth, whose fields are a list of rows in 2.1 and an object in 2.0.
+
+use serde_json::Value;
+
+use crate::import::loose::{Loose, first_filled};
+use crate::import::parts::{self, auth, filled};
+use crate::import::warnings::Warnings;
+use crate::model::{ApiKey, Auth, AuthMode, AwsV4, EdgeGrid, Ntlm, OAuth1, OAuth2};
+
+pub fn read(given: &Value, warnings: &mut Warnings) -> Auth {
+    let kind = given.text("type");
+    let fields = &match &given[kind] {
+        Value::Array(rows) => rows.iter().map(|row| (row.text("key"), row["value"].clone())).collect(),
+        fields => fields.clone(),
+    };
+    let text = |key: &str| fields[key].spelled();
+    let field = |key: &str| filled(&text(key));
+    match kind {
+        "" | "inherit" => auth(AuthMode::Inherit),
+        "noauth" => auth(AuthMode::None),
+        "basic" => parts::login(&AuthMode::Basic, text("username"), text("password")),
+        "digest" => parts::login(&AuthMode::Digest, text("username"), text("password")),
+        "bearer" => parts::bearer(text("token")),
+        "apikey" => {
+            let placement = filled(if fields["in"] == "query" { "queryparams" } else { "header" });
+            let key = ApiKey { key: field("key"), value: field("value"), placement };
+            Auth { apikey: Some(Box::new(key)), ..auth(AuthMode::Apikey) }
+        }
+        "ntlm" => {
+            let login = Ntlm { username: field("username"), password: field("password"), domain: field("domain") };
+            Auth { ntlm: Some(Box::new(login)), ..auth(AuthMode::Ntlm) }
+        }
+        "awsv4" => Auth { awsv4: Some(Box::new(aws(field))), ..auth(AuthMode::Awsv4) },
+        "edgegrid" => Auth { akamai_edgegrid: Some(Box::new(edge_grid(field))), ..auth(AuthMode::AkamaiEdgegrid) },
+        "oauth1" => Auth { oauth1: Some(Box::new(oauth1(fields, field))), ..auth(AuthMode::Oauth1) },
+        // With no way to fetch a token, Postman sends the one that it was given.
+        "oauth2" if field("accessTokenUrl").or(field("authUrl")).is_none() => parts::bearer(text("accessToken")),
+        "oauth2" => Auth { oauth2: Some(Box::new(oauth2(fields, field))), ..auth(AuthMode::Oauth2) },
+        other => {
+            warnings.add(format!("Bruno has no `{other}` auth, so none is sent"));
+            auth(AuthMode::None)
+        }
+    }
+}
+
+fn aws(field: impl Fn(&str) -> Option<String>) -> AwsV4 {
+    AwsV4 {
+        access_key_id: field("accessKey"),
+        secret_access_key: field("secretKey"),
+        session_token: field("sessionToken"),
+        service: field("service"),
+        region: field("region"),
+        profile_name: None,
+    }
+}
+
+fn edge_grid(field: impl Fn(&str) -> Option<String>) -> EdgeGrid {
+    EdgeGrid {
+        access_token: field("accessToken"),
+        client_token: field("clientToken"),
+        client_secret: field("clientSecret"),
+        nonce: field("nonce"),
+        timestamp: field("timestamp"),
+        base_url: field("baseURL"),
+        headers_to_sign: field("headersToSign"),
+        max_body_size: field("maxBodySize").and_then(|size| size.parse().ok()),
+    }
+}
+
+fn oauth1(fields: &Value, field: impl Fn(&str) -> Option<String>) -> OAuth1 {
+    OAuth1 {
+        consumer_key: field("consumerKey"),
+        consumer_secret: field("consumerSecret"),
+        access_token: field("token"),
+        access_token_secret: field("tokenSecret"),
+        callback_url: field("callback"),
+        verifier: field("verifier"),
+        signature_method: field("signatureMethod").or(filled("HMAC-SHA1")),
+        private_key_type: field("privateKey").and(filled("text")),
+        private_key: field("privateKey"),
+        timestamp: field("timestamp"),
+        nonce: field("nonce"),
+        version: field("version"),
+        realm: field("realm"),
+        placement: filled(if fields["addParamsToHeader"] == false { "query" } else { "header" }),
+        include_body_hash: Some(fields.is_on("includeBodyHash")),
+    }
+}
+
+fn oauth2(fields: &Value, field: impl Fn(&str) -> Option<String>) -> OAuth2 {
+    let grant = match fields.text("grant_type") {
+        same @ ("client_credentials" | "implicit") => same,
+        "password_credentials" => "password",
+        _ => "authorization_code",
+    };
+    let when = |grants: &[&str], key| field(key).filter(|_| grants.contains(&grant));
+    let (with_browser, with_token_call) =
+        (["authorization_code", "implicit"], ["authorization_code", "client_credentials", "password"]);
+    let credentials_placement = if fields["client_authentication"] == "body" { "body" } else { "basic_auth_header" };
+    let in_query = fields["addTokenTo"] == "queryParams";
+    OAuth2 {
+        grant_type: filled(grant),
+        callback_url: when(&with_browser, "redirect_uri"),
+        authorization_url: when(&with_browser, "authUrl"),
+        state: when(&with_browser, "state"),
+        access_token_url: when(&with_token_call, "accessTokenUrl"),
+        refresh_token_url: when(&with_token_call, "refreshTokenUrl"),
+        client_secret: when(&with_token_call, "clientSecret"),
+        credentials_placement: filled(credentials_placement).filter(|_| grant != "implicit"),
+        username: when(&["password"], "username"),
+        password: when(&["password"], "password"),
+        client_id: field("clientId"),
+        scope: field("scope"),
+        pkce: (fields["grant_type"] == "authorization_code_with_pkce").then_some(true),
+        token_placement: filled(if in_query { "url" } else { "header" }),
+        token_query_key: filled("access_token").filter(|_| in_query),
+        token_header_prefix: filled(first_filled([fields.text("headerPrefix"), "Bearer"])).filter(|_| !in_query),
+        ..parts::oauth2_defaults()
+    }
+}

@@ -1,0 +1,166 @@
+//! What a Postman request sends: its URL, headers and body. Saved examples have the same shape.
+
+use serde_json::Value;
+
+use super::{description, is_enabled};
+use crate::import::loose::{Loose, first_filled};
+use crate::import::parts::{self, add_header_unless_set, filled, param, part};
+use crate::import::warnings::Warnings;
+use crate::model::{
+    Body, BodyMode, Entry, Example, ExampleBody, ExampleRequest, ExampleResponse, GraphqlBody, Param, ParamKind, Part,
+    PartKind, PartValue, RequestSpec,
+};
+
+/// `request` may also be just a URL.
+pub fn read(request: &Value, warnings: &mut Warnings) -> RequestSpec {
+    let (url, params) = address(if request.is_string() { request } else { &request["url"] });
+    let mut headers = headers(&request["header"]);
+    let body = body(&request["body"], &mut headers, warnings);
+    let method = first_filled([request.text("method"), "GET"]).to_uppercase();
+    RequestSpec { method, url, params, headers, body, ..RequestSpec::default() }
+}
+
+pub fn example(saved: &Value, request: &Value) -> Example {
+    let original = saved.get("originalRequest").filter(|original| !original.is_null()).unwrap_or(request);
+    let RequestSpec { method, url, params, headers: sent, body, .. } = read(original, &mut Warnings::default());
+    let received: Vec<_> = headers(&saved["header"]).into_iter().map(|row| Entry::new(row.name, row.value)).collect();
+    let is_json = parts::header(&received, "content-type").is_some_and(|named| named.contains("json"));
+    let kind = first_filled([saved.text("_postman_previewlanguage"), if is_json { "json" } else { "text" }]);
+    let response = ExampleResponse {
+        status: saved["code"].as_u64().or(Some(200)),
+        status_text: filled(saved.text("status")),
+        body: Some(ExampleBody { kind: kind.to_lowercase(), content: saved["body"].spelled() }),
+        headers: received,
+    };
+    let params = params.into_iter().map(|row| Param { description: None, ..row }).collect();
+    let headers = sent.into_iter().map(|row| Entry { description: None, ..row }).collect();
+    Example {
+        name: parts::one_line(first_filled([saved.text("name"), "Example"])),
+        request: ExampleRequest { method, url, params, headers, body },
+        response: Some(response),
+        ..Example::default()
+    }
+}
+
+fn row(given: &Value) -> Entry {
+    let name = given.get("key").unwrap_or(&given["id"]).spelled();
+    let row = Entry::new(name, given["value"].spelled());
+    Entry { enabled: is_enabled(given), description: filled(description(given)), ..row }
+}
+
+fn named<'a>(holder: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
+    holder.list(key).iter().filter(|given| !row(given).name.trim().is_empty())
+}
+
+/// Postman sends the parts of a URL, and `raw` is only what its editor shows.
+fn address(url: &Value) -> (String, Vec<Param>) {
+    let raw = url.as_str().unwrap_or(url.text("raw")).trim();
+    let mut text = if url["host"].is_null() { raw.to_owned() } else { assembled(url) };
+    let mut params = Vec::new();
+    if url["query"].is_array() {
+        let mut pairs = Vec::new();
+        for given in named(url, "query") {
+            let mut row = row(given);
+            row.value = row.value.replace('&', "%26").replace('#', "%23").replace('\n', "%0A");
+            let pair = if given["value"].is_null() { row.name.clone() } else { format!("{}={}", row.name, row.value) };
+            pairs.extend(row.enabled.then_some(pair));
+            params.push(param(row, ParamKind::Query));
+        }
+        text = parts::with_query(text.split(['?', '#']).next().unwrap_or_default(), &pairs.join("&"));
+    } else {
+        if let Some((_, query)) = raw.split_once('?').filter(|_| !text.contains('?')) {
+            text = parts::with_query(&text, query);
+        }
+        params.extend(parts::query_of(&text));
+    }
+    params.extend(named(url, "variable").map(|given| param(Entry { enabled: true, ..row(given) }, ParamKind::Path)));
+    (text, params)
+}
+
+fn assembled(url: &Value) -> String {
+    let joined = |key: &str, separator| match url[key].as_array() {
+        Some(pieces) => {
+            pieces.iter().map(|piece| piece.get("value").unwrap_or(piece).spelled()).collect::<Vec<_>>().join(separator)
+        }
+        None => url.text(key).trim_start_matches('/').to_owned(),
+    };
+    let framed =
+        |before: &str, text: String, after: &str| if text.is_empty() { text } else { [before, &text, after].concat() };
+    let login = framed("", url["auth"]["user"].spelled(), &(framed(":", url["auth"]["password"].spelled(), "") + "@"));
+    let path = if url.list("path").is_empty() {
+        framed("/", joined("path", "/"), "")
+    } else {
+        format!("/{}", joined("path", "/"))
+    };
+    [
+        framed("", url["protocol"].spelled(), "://"),
+        login,
+        joined("host", "."),
+        framed(":", url["port"].spelled(), ""),
+        path,
+    ]
+    .concat()
+}
+
+fn headers(given: &Value) -> Vec<Entry> {
+    let lines = given.as_str().unwrap_or_default().lines().filter_map(|line| line.split_once(':'));
+    let from_text = lines.map(|(name, value)| match name.trim().strip_prefix("//") {
+        Some(name) => Entry { enabled: false, ..Entry::new(name.trim(), value.trim()) },
+        None => Entry::new(name.trim(), value.trim()),
+    });
+    from_text.chain(given.as_array().into_iter().flatten().map(row)).filter(|row| !row.name.trim().is_empty()).collect()
+}
+
+fn body(given: &Value, headers: &mut Vec<Entry>, warnings: &mut Warnings) -> Body {
+    let body = match given.text("mode") {
+        "" => Body::default(),
+        form @ ("urlencoded" | "formdata") if given.list(form).is_empty() => Body::default(),
+        "raw" => raw(given, headers),
+        "urlencoded" => parts::form_body(named(given, "urlencoded").map(row).collect()),
+        "formdata" => parts::multipart_body(named(given, "formdata").map(|field| form_part(field, warnings)).collect()),
+        "file" => match given["file"].text("src") {
+            "" => parts::text_body("", given["file"].text("content").to_owned()),
+            path => parts::file_body(path, parts::header(headers, "content-type").unwrap_or_default()),
+        },
+        "graphql" => {
+            let (query, variables) = (given["graphql"]["query"].spelled(), given["graphql"]["variables"].spelled());
+            Body { mode: BodyMode::Graphql, graphql: Some(GraphqlBody { query, variables }), ..Body::default() }
+        }
+        other => {
+            warnings.add(format!("a body of the mode `{other}` is not carried over"));
+            Body::default()
+        }
+    };
+    if is_enabled(given) { body } else { Body::default() }
+}
+
+fn raw(given: &Value, headers: &mut Vec<Entry>) -> Body {
+    let text = given["raw"].spelled();
+    if text.trim().is_empty() || !is_enabled(given) {
+        return Body::default();
+    }
+    let implied = match given["options"]["raw"].text("language") {
+        "json" => "application/json",
+        "xml" => "application/xml",
+        "html" => "text/html",
+        "javascript" => "application/javascript",
+        _ => "text/plain",
+    };
+    if matches!(implied, "text/html" | "application/javascript") {
+        add_header_unless_set(headers, "Content-Type", implied);
+    }
+    parts::text_body(parts::header(headers, "content-type").unwrap_or(implied), text)
+}
+
+fn form_part(field: &Value, warnings: &mut Warnings) -> Part {
+    if field["type"] != "file" {
+        return part(row(field), PartKind::Text, field.text("contentType"));
+    }
+    let listed = field.list("src").iter().filter_map(Value::as_str);
+    let paths: Vec<_> = listed.chain([field.text("src")]).filter_map(filled).collect();
+    let part = part(row(field), PartKind::File, field.text("contentType"));
+    if paths.is_empty() && part.enabled {
+        warnings.add("a form's file field names no file, and is disabled");
+    }
+    Part { enabled: part.enabled && !paths.is_empty(), value: PartValue::Paths(paths), ..part }
+}

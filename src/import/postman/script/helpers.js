@@ -1,0 +1,52 @@
+const readResponseText = () => (typeof res.getBody() === "string" ? res.getBody() : JSON.stringify(res.getBody()));
+
+const lookUpVariable = (name) =>
+  (bru.hasVar(name) ? bru.getVar(name) : undefined) ?? bru.runner.iterationData?.get(name) ?? bru.getEnvVar(name) ??
+  bru.getRequestVar(name) ?? bru.getFolderVar(name) ?? bru.getCollectionVar(name) ?? bru.getGlobalEnvVar(name);
+
+const postmanCookieJar = (jar = bru.cookies.jar()) => ({
+  get: (url, name, done) => jar.getCookie(url, name, (error, cookie) => done(error, cookie?.value)),
+  getAll: (...given) => jar.getCookies(...given),
+  set: (...given) => jar.setCookie(...given),
+  unset: (...given) => jar.deleteCookie(...given),
+  clear: (...given) => jar.deleteCookies(...given),
+});
+
+const pendingRequests = [];
+
+const sendPostmanRequest = (request, callback) => {
+  const { url, method = "GET", header, headers = header, body = {} } = typeof request === "string" ? { url: request } : request;
+  const pairs = (rows = []) =>
+    typeof rows === "string" ? pairs(rows.split("\n"))
+    : !Array.isArray(rows) ? Object.entries(rows)
+    : rows.filter((row) => row && !row.disabled).map((row) => (row.key ? [row.key, row.value] : row.split(/: *(.*)/, 2)));
+  const config = { url: url.raw ?? String(url), method, headers: Object.fromEntries(pairs(headers)), data: body.raw };
+  let type = body.options?.raw?.language === "json" || typeof body.raw === "object" ? "application/json" : "text/plain";
+  if (body.mode === "urlencoded") {
+    type = "application/x-www-form-urlencoded";
+    const fields = typeof body.urlencoded === "string" ? undefined : pairs(body.urlencoded);
+    config.data = fields?.map((pair) => pair.map(encodeURIComponent).join("=")).join("&") ?? body.urlencoded;
+  } else if (body.mode === "formdata") {
+    type = "multipart/form-data; boundary=form-boundary";
+    const part = ([name, value]) => `--form-boundary\r\nContent-Disposition: form-data; name="${name}"\r\n\r\n${value}\r\n`;
+    config.data = `${pairs(body.formdata).map(part).join("")}--form-boundary--\r\n`;
+  } else if (body.mode === "graphql") {
+    [type, config.data] = ["application/json", body.graphql];
+  }
+  if (config.data && !Object.keys(config.headers).some((name) => /^content-type$/i.test(name))) config.headers["Content-Type"] = type;
+  const sent = (async () => {
+    let answer;
+    try {
+      answer = await bru.sendRequest(config);
+    } catch (error) {
+      if (!error?.status) throw error;
+      answer = error.response ?? error;
+    }
+    const { status, statusText, headers: found = {}, data = "" } = answer;
+    const get = (name) => found[name.toLowerCase()];
+    const text = () => (typeof data === "string" ? data : JSON.stringify(data));
+    return { code: status, status: statusText, headers: { get, has: (name) => get(name) !== undefined }, text, json: () => JSON.parse(text()) };
+  })();
+  pendingRequests.push(sent.then((response) => callback?.(null, response), (error) => callback?.(error)));
+  return sent;
+};

@@ -1,0 +1,78 @@
+//! Turns a source's text into data, and tells which kind it is.
+
+use serde_json::Value;
+
+use super::{Kind, curl};
+use crate::error::{Code, Error, Result};
+use crate::format::yaml_to_json;
+
+pub enum Content {
+    OpenApi(Value),
+    Postman(Value),
+    Curl(String),
+}
+
+pub fn read(text: String, kind: Option<Kind>) -> Result<Content> {
+    let text = cleaned(text);
+    if text.trim().is_empty() {
+        return Err(Error::new(Code::InvalidArgument, "the source is empty"));
+    }
+    if kind == Some(Kind::Curl) || (kind.is_none() && curl::is_command(&text)) {
+        return Ok(Content::Curl(text));
+    }
+    let mut data = parse(&text)?;
+    // Postman's own API wraps what it exports.
+    for wrapper in ["collection", "environment"] {
+        if let Some(inner) = data.get_mut(wrapper).filter(|inner| kind_of(inner) == Some(Kind::Postman)) {
+            data = inner.take();
+        }
+    }
+    match (kind_of(&data), kind) {
+        (Some(Kind::Openapi), None | Some(Kind::Openapi)) => Ok(Content::OpenApi(data)),
+        (Some(Kind::Postman), None | Some(Kind::Postman)) => Ok(Content::Postman(data)),
+        (Some(_), _) => Err(Error::new(Code::InvalidArgument, "the source is not of the `kind` given")
+            .hint("leave `kind` out, and it is told from the source")),
+        (None, _) => Err(unknown(&data)),
+    }
+}
+
+/// JSON or YAML.
+pub fn data(text: String) -> Result<Value> {
+    parse(&cleaned(text))
+}
+
+fn cleaned(text: String) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+}
+
+fn parse(text: &str) -> Result<Value> {
+    if !text.trim_start().starts_with(['{', '[']) {
+        return yaml_to_json(text);
+    }
+    // YAML may begin with a bracket too, but a fault there is most likely one of JSON.
+    serde_json::from_str(text).or_else(|fault| {
+        yaml_to_json(text).map_err(|_| {
+            Error::new(Code::ParseError, format!("the source is not valid JSON: {fault}"))
+                .at_line(u32::try_from(fault.line()).ok())
+        })
+    })
+}
+
+fn kind_of(data: &Value) -> Option<Kind> {
+    if data.get("openapi").or(data.get("swagger")).is_some() {
+        return Some(Kind::Openapi);
+    }
+    (data["item"].is_array() || data["values"].is_array()).then_some(Kind::Postman)
+}
+
+fn unknown(data: &Value) -> Error {
+    let hint = match data.as_str() {
+        Some(text) if text.starts_with("http") => "nothing is downloaded: pass the text that the URL serves",
+        Some(text) if [".json", ".yaml", ".yml"].iter().any(|end| text.ends_with(end)) => {
+            "pass the path of a file as `source_path`"
+        }
+        _ if data["requests"].is_array() => "export this Postman collection again, in the format 2.1",
+        _ => "OpenAPI has the key `openapi` or `swagger` at its top, Postman has `item`, and a command begins `curl`",
+    };
+    Error::new(Code::InvalidArgument, "the source is not OpenAPI, a Postman collection or a curl command").hint(hint)
+}

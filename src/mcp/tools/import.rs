@@ -1,0 +1,17 @@
+//! The tool that imports.
+
+use crate::config::Toolset::Assist;
+use crate::error::Result;
+use crate::import::{self, Imported, Source, Target};
+use crate::mcp::Effect::Create;
+use crate::mcp::{Call, Tool};
+
+pub fn tools() -> Vec<Tool> {
+    let description = "Make runnable requests and environments from OpenAPI or Swagger (JSON or YAML), a Postman \
+        collection or environment, or curl commands. Replaces no file. `warnings` names what was not carried over.";
+    vec![Tool::blocking(Assist, Create, "bruno_import", description, import)]
+}
+
+fn import(call: Call, source: Source, target: Target) -> Result<Imported> {
+    import::import(&call.workspace, source, &target)
+}
