@@ -83,11 +83,12 @@ pub(crate) fn suggestion<S: AsRef<str>>(wrong: &str, known: impl IntoIterator<It
     // Edit distance is quadratic, and a wrong name may be megabytes long.
     let folded = |name: &str| name.chars().take(128).collect::<String>().to_lowercase();
 
-    let known: Vec<S> = known.into_iter().collect();
+    let given: Vec<S> = known.into_iter().collect();
+    let known: indexmap::IndexSet<&str> = given.iter().map(AsRef::as_ref).collect();
     let wrong = folded(wrong);
     let mut near: Vec<(f64, &str)> = known
         .iter()
-        .map(|name| (likeness(&wrong, &folded(name.as_ref())), name.as_ref()))
+        .map(|name| (likeness(&wrong, &folded(name)), *name))
         .filter(|(score, _)| *score >= NEAR_ENOUGH)
         .collect();
     near.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -95,7 +96,7 @@ pub(crate) fn suggestion<S: AsRef<str>>(wrong: &str, known: impl IntoIterator<It
         let names = near.iter().take(NEAR_SHOWN).map(|(_, name)| format!("`{name}`"));
         return Some(format!("did you mean {}?", names.collect::<Vec<_>>().join(" or ")));
     }
-    let names: Vec<_> = known.iter().take(VALID_SHOWN).map(|name| format!("`{}`", name.as_ref())).collect();
+    let names: Vec<_> = known.iter().take(VALID_SHOWN).map(|name| format!("`{name}`")).collect();
     let more = if known.len() > VALID_SHOWN { ", …" } else { "" };
     (!names.is_empty()).then(|| format!("use one of {}{more}", names.join(", ")))
 }
@@ -112,7 +113,7 @@ mod tests {
 
     #[test]
     fn a_wrong_name_gets_near_matches_or_the_valid_ones() {
-        let known = ["dev", "production", "users/get.bru"];
+        let known = ["dev", "production", "users/get.bru", "dev"];
         assert_eq!(suggestion("dve", known).unwrap(), "did you mean `dev`?");
         assert_eq!(suggestion("GET.bru", known).unwrap(), "did you mean `users/get.bru`?");
         assert_eq!(suggestion("x", known).unwrap(), "use one of `dev`, `production`, `users/get.bru`");

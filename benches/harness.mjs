@@ -1,0 +1,95 @@
+// What the benchmark's cases share: an API, collections on disk, the daemon, and a clock.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { Agent, createServer, request } from 'node:http';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { json } from 'node:stream/consumers';
+
+const scratch = mkdtempSync(join(tmpdir(), 'bench-'));
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+
+export async function timed(work) {
+  const began = performance.now();
+  await work();
+  return performance.now() - began;
+}
+
+export async function median(rounds, measure) {
+  const figures = [];
+  for (let round = 0; round < rounds; round += 1) figures.push(await measure());
+  return figures.toSorted((a, b) => a - b)[Math.floor(rounds / 2)];
+}
+
+/** Answers `/items/N` with a JSON list of N items, of about 100 bytes each. */
+export async function startApi() {
+  const bodies = new Map();
+  const item = (_, id) => ({ id, name: `Item ${id}`, tags: ['new', 'sale'], note: 'n'.repeat(40) });
+  const server = createServer((incoming, response) => {
+    const count = Number(incoming.url.match(/\d+/)[0]);
+    if (!bodies.has(count)) bodies.set(count, Buffer.from(JSON.stringify({ count, items: Array.from({ length: count }, item) })));
+    incoming.resume().on('end', () => response.writeHead(200, { 'content-type': 'application/json' }).end(bodies.get(count)));
+  });
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+/** A `.bru` request. `blocks` maps a block's name to its lines. */
+export function bru(number, url, blocks) {
+  const head = { meta: [`name: Request ${number}`, 'type: http', `seq: ${number + 1}`], get: [`url: ${url}`] };
+  const all = Object.entries({ ...head, ...blocks });
+  return all.map(([name, lines]) => `${name} {\n${lines.map((line) => `  ${line}\n`).join('')}}\n`).join('\n');
+}
+
+/** A folder of `files`, dated a minute back, because the index trusts no file that has only just changed. */
+export function folderOf(files) {
+  const [root, earlier] = [mkdtempSync(join(scratch, 'c-')), new Date(Date.now() - 60_000)];
+  for (const [path, text] of files) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), text);
+    utimesSync(join(root, path), earlier, earlier);
+  }
+  return root;
+}
+
+export function collection(size, requestOf) {
+  const requests = Array.from({ length: size }, (_, number) => [`f${Math.floor(number / 100)}/r${number}.bru`, requestOf(number)]);
+  return folderOf([['bruno.json', '{"version": "1", "name": "Bench", "type": "collection"}'], ...requests]);
+}
+
+/** Runs `work` with a new daemon on `workspace`. */
+export async function withDaemon(binary, workspace, work) {
+  const env = { BRUNO_WORKSPACE: workspace, BRUNO_MCP_PORT: '0', BRUNO_MCP_TOKEN: 'bench' };
+  const began = performance.now();
+  const child = spawn(binary, { env, stdio: ['ignore', 'pipe', 'inherit'] });
+  const agent = new Agent({ keepAlive: true });
+  try {
+    const [line] = await once(createInterface({ input: child.stdout }), 'line');
+    const [{ url }, startMs] = [JSON.parse(line), performance.now() - began];
+    const call = async (name, args) => {
+      const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, arguments: args } });
+      const sent = request(url, { method: 'POST', agent, headers: { authorization: 'Bearer bench' } }).end(body);
+      const { result } = await json((await once(sent, 'response'))[0]);
+      const { status = 'passed' } = result.structuredContent;
+      if (result.isError || status !== 'passed') throw new Error(`${name}: ${result.content[0].text.slice(0, 500)}`);
+      return result.structuredContent;
+    };
+    return await work({ call, startMs, memory: () => memoryOf(child.pid), peak: () => mebibytes(`${child.pid}/status`, 'VmHWM') });
+  } finally {
+    agent.destroy();
+    child.kill();
+  }
+}
+
+function mebibytes(file, field) {
+  return readFileSync(`/proc/${file}`, 'utf8').match(new RegExp(`^${field}:\\s+(\\d+)`, 'm'))[1] / 1024;
+}
+
+/** Of a process and its children, with the pages that they share counted once. */
+function memoryOf(pid) {
+  const lists = readdirSync(`/proc/${pid}/task`).map((task) => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8'));
+  const all = [pid, ...(lists.join(' ').match(/\d+/g) ?? [])];
+  return all.reduce((sum, each) => sum + mebibytes(`${each}/smaps_rollup`, 'Pss'), 0);
+}
