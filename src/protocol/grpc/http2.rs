@@ -1,10 +1,11 @@
 //! HTTP/2 over a connection from `net`.
 
 use std::io;
+use std::pin::Pin;
 use std::time::Duration;
 
 use bytes::Bytes;
-use futures_util::StreamExt;
+use futures_util::{FutureExt, StreamExt, stream};
 use http::{Request, Response};
 use hyper::body::Incoming;
 use hyper::client::conn::http2::{Builder, SendRequest};
@@ -34,22 +35,21 @@ impl Link {
     /// Waits for the server's greeting, so that a port where something else listens is not taken
     /// for a quiet stream.
     pub async fn start(connection: Box<dyn Connection>, url: &Url) -> Result<Self> {
-        let (greeted, greeting) = oneshot::channel();
-        let mut awaited = Some((greeted, url.clone()));
         let (reader, writer) = tokio::io::split(connection);
-        let reads = ReaderStream::with_capacity(reader, READ_BYTES).inspect(move |read| {
-            if let Some((greeted, url)) = awaited.take() {
-                greeted.send(check_greeting(read, &url)).ok();
-            }
-        });
-        let connection = TokioIo::new(tokio::io::join(StreamReader::new(reads), writer));
+        let mut reads = ReaderStream::with_capacity(reader, READ_BYTES).peekable();
+        // hyper gets the reads only after the first: when a write fails it stops reading, and so
+        // would miss the TLS alert that says why.
+        let (hand_over, handed) = oneshot::channel();
+        let later_reads = handed.map(stream::iter).flatten_stream().flatten().boxed();
+        let connection = TokioIo::new(tokio::io::join(StreamReader::new(later_reads), writer));
 
         let tasks = Tasks::default();
         let guard = tasks.0.clone().drop_guard();
-        let handshake = Builder::new(tasks.clone()).handshake(connection);
-        let (sender, driver) = handshake.await.map_err(|fault| net::broken(url, &fault))?;
+        let handshake = Builder::new(tasks.clone()).handshake(connection).await;
+        check_greeting(Pin::new(&mut reads).peek().await, url)?;
+        hand_over.send(reads).ok();
+        let (sender, driver) = handshake.map_err(|fault| net::broken(url, &fault))?;
         tasks.execute(driver);
-        greeting.await.map_err(|_| not_http2(url))??;
         Ok(Self { sender, _tasks: guard })
     }
 
@@ -59,10 +59,10 @@ impl Link {
 }
 
 /// The greeting is a short frame, whose length begins with a zero byte. HTTP/1 and TLS do not.
-fn check_greeting(first_read: &io::Result<Bytes>, url: &Url) -> Result<()> {
+fn check_greeting(first_read: Option<&io::Result<Bytes>>, url: &Url) -> Result<()> {
     match first_read {
-        Ok(bytes) if bytes.starts_with(&[0]) => Ok(()),
-        Err(fault) if fault.kind() == io::ErrorKind::InvalidData => Err(net::broken(url, fault)),
+        Some(Ok(bytes)) if bytes.starts_with(&[0]) => Ok(()),
+        Some(Err(fault)) if fault.kind() == io::ErrorKind::InvalidData => Err(net::broken(url, fault)),
         _ => Err(not_http2(url)),
     }
 }
