@@ -11,7 +11,6 @@
 //! format, net, variables
 //! model, config, error
 //! ```
-#![allow(dead_code, unused_variables)]
 
 mod check;
 mod config;

@@ -17,7 +17,7 @@ pub(super) fn check(subject: Subject<'_>, findings: &mut Findings) {
         let found: Result<()> =
             if is_upload { collection.read_upload(path.trim()).map(drop) } else { collection.read(path).map(drop) };
         match found {
-            Ok(()) => drop(present.insert((path.to_owned(), is_upload))),
+            Ok(()) => _ = present.insert((path.to_owned(), is_upload)),
             Err(error) => {
                 findings.add(Rule::MissingFile, file, lines.of(field), with_hint(&error.message, error.hint.as_deref()))
             }

@@ -87,11 +87,11 @@ impl<'a> Defined<'a> {
                             pending.push((path[..path.rfind('/').map_or(0, |slash| slash + 1)].to_owned(), code));
                         }
                     }
-                    Argument::Text(variable) if is_setter => drop(self.names.insert(variable.to_owned())),
+                    Argument::Text(variable) if is_setter => _ = self.names.insert(variable.to_owned()),
                     Argument::Beginning(prefix) if is_setter && !prefix.is_empty() => {
-                        drop(self.prefixes.insert(prefix.to_owned()))
+                        _ = self.prefixes.insert(prefix.to_owned())
                     }
-                    _ if is_setter => drop(self.computing.insert(file)),
+                    _ if is_setter => _ = self.computing.insert(file),
                     _ => {}
                 }
             }

@@ -7,7 +7,6 @@
 //! let run = daemon.call("bruno_run_request", json!({"collection_path": "shop", "item_pathname": "ping.bru"})).await;
 //! assert_eq!(api.only_hit().target, "/ping");
 //! ```
-#![allow(dead_code, unused_imports)]
 
 mod api;
 mod daemon;

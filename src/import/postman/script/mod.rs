@@ -6,14 +6,13 @@ mod prelude;
 mod rules;
 #[cfg(test)]
 mod tests;
-mod tokens;
 
 use std::ops::Range;
 
 use self::rules::{NAMES, SAFE_MODULES, SCOPE_METHODS, SCOPES, SETTERS, find};
-use self::tokens::{Kind, Token};
 use super::variables;
 use crate::import::warnings::Warnings;
+use crate::model::javascript::{self, Kind, Token};
 
 const MOST_MEMBERS: usize = 12;
 /// Outside brackets, in the value of one assignment.
@@ -38,7 +37,7 @@ struct Script<'a> {
 }
 
 pub fn translate(source: &str, Setting { has_response, is_nested }: Setting, warnings: &mut Warnings) -> String {
-    let tokens = tokens::split(source);
+    let tokens = javascript::split(source);
     let (replaced, closings) = (vec![None; tokens.len()], Vec::new());
     let mut script = Script { tokens, replaced, closings, has_response, is_nested, warnings };
     script.free_bruno_globals();

@@ -1,7 +1,7 @@
 //! Which names are a script's own, and which are Postman's.
 
-use super::tokens::Kind;
 use super::{Script, prelude};
+use crate::model::javascript::Kind;
 
 /// Free for a Postman script to use, as `const res = pm.response.json()` does, but needed by its translation.
 const BRUNO_GLOBALS: [&str; 5] = ["bru", "req", "res", "test", "expect"];
