@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use crate::model::json::respell_numbers;
 
 /// Whether two definitions mean the same, so that saving one over the other changes no byte.
+#[cfg(test)]
 pub fn same<T: Serialize>(one: &T, other: &T) -> bool {
     differences(&definition(one), &definition(other), in_order).is_empty()
 }

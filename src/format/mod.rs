@@ -11,7 +11,8 @@ pub mod dotenv;
 mod yaml;
 mod yml;
 
-pub use compare::same;
+#[cfg(test)]
+use compare::same;
 pub use yaml::to_json as yaml_to_json;
 pub use yml::manifest;
 

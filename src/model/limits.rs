@@ -13,6 +13,8 @@ pub const INTERPOLATED_BYTES: usize = 64 * MIB;
 /// The requests, folders and examples of one import, and the size of their definitions.
 pub const IMPORTED_ITEMS: usize = 20_000;
 pub const IMPORTED_BYTES: usize = 64 * MIB;
+/// Items, keys and fields of JSON that is parsed whole. Each takes about 100 bytes, however short its text.
+pub const JSON_VALUES: usize = 4_000_000;
 pub const JUMPS_PER_RUN: usize = 10_000;
 pub const REQUESTS_PER_RUN: usize = 100_000;
 /// Levels of `bru.runRequest`.

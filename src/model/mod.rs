@@ -13,6 +13,7 @@ mod environment;
 mod exchange;
 pub mod javascript;
 pub mod json;
+pub mod json_text;
 pub mod limits;
 mod outcome;
 mod place;

@@ -108,7 +108,7 @@ impl Transcript {
 
     /// The same of a text, which becomes a JSON value where it is JSON and memory allows.
     pub fn stamp_text(&mut self, direction: Direction, text: &str) -> Message {
-        let values = text.bytes().filter(|byte| matches!(byte, b',' | b':' | b'[')).count();
+        let values = crate::model::json_text::count_values(text.as_bytes());
         let parsed = (values <= self.values_left).then(|| serde_json::from_str(text).ok()).flatten();
         self.values_left -= parsed.as_ref().map_or(0, |_| values);
         self.stamp(direction, parsed.unwrap_or_else(|| text.into()))

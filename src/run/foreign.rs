@@ -1,14 +1,15 @@
 //! Notes the placeholders in a response, so that a server cannot ask for a variable with one.
 
 use std::collections::HashSet;
-use std::convert::Infallible;
 
 use percent_encoding::percent_decode_str;
-use serde_json::Value;
 
 use super::off_the_runtime;
-use crate::model::{Direction, Response, Sent, json};
+use crate::model::{Direction, Response, Sent, json, json_text};
 use crate::variables::{Layers, placeholders};
+
+/// Far more than a [`crate::variables::Memory`] keeps before it distrusts every placeholder.
+const MOST_NAMES: usize = 200_000;
 
 /// A placeholder that the request held too is only its echo.
 pub fn distrust(layers: &Layers, response: &Response, body: &str, sent: Option<&Sent>) {
@@ -37,19 +38,24 @@ pub fn distrust(layers: &Layers, response: &Response, body: &str, sent: Option<&
         sent.headers.iter().for_each(|(_, value)| collect(value, &mut echoed));
     }
     let mut memory = layers.memory();
+    // Names past the limit were missed, so none may be let off.
+    echoed.retain(|_| received.len() < MOST_NAMES);
     received.difference(&echoed).for_each(|name| memory.distrust(name));
 }
 
 /// Looks at the text, and at the strings that it holds as JSON, where escapes can hide a placeholder.
 fn collect(text: &str, names: &mut HashSet<String>) {
-    let mut note = |text: &str| names.extend(placeholders(text).map(|found| found.name.to_owned()));
+    let mut note = |text: &str| {
+        for found in placeholders(text) {
+            if names.len() < MOST_NAMES {
+                names.insert(found.name.to_owned());
+            }
+        }
+    };
     note(text);
-    let may_hide_one = text.contains("\\u007") || (text.contains("{{") && text.contains('\\'));
-    if may_hide_one && let Ok(mut value) = serde_json::from_str::<Value>(text) {
-        let Ok(()) = json::rewrite_texts(&mut value, &mut |inner| {
-            note(inner);
-            Ok::<_, Infallible>(None)
-        });
+    if text.contains("\\u007") || (text.contains("{{") && text.contains('\\')) {
+        let escaped = json_text::strings(text).filter(|quoted| quoted.contains('\\'));
+        escaped.filter_map(|quoted| serde_json::from_str::<String>(quoted).ok()).for_each(|inner| note(&inner));
     }
 }
 

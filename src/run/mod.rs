@@ -199,7 +199,7 @@ impl Runner {
 impl Machinery {
     /// Reads a request and all that surrounds it, so it blocks.
     fn open(self: &Arc<Self>, target: Target, surroundings: Surroundings) -> Result<(Stage, Item)> {
-        let (collection, pathname) = self.workspace.locate_choice(&target.request)?;
+        let (collection, pathname) = self.workspace.locate(&target.request)?;
         let mut item = collection.item(&pathname)?;
         if let Some(changes) = target.changes {
             item.request.value = Edit::merging(changes).apply(&item.request.value)?;

@@ -212,10 +212,10 @@ impl Snapshot {
         RequestView::of(result, window, &self.masker)
     }
 
-    /// The whole response body, if it is JSON.
+    /// The whole response body, if it is JSON that is not too large to parse.
     pub fn json_body(&self, result: &RequestRun) -> Option<serde_json::Value> {
         let text = crate::protocol::http::body_text(result.response.as_ref()?).0;
-        serde_json::from_str(&text).ok().map(|body| self.masker.value(body))
+        crate::model::json_text::parse_bounded(&text).map(|body| self.masker.value(body))
     }
 
     /// Those of the run as a whole.

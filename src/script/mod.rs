@@ -12,7 +12,6 @@ mod pool;
 mod process;
 mod protocol;
 mod record;
-mod scan;
 mod session;
 mod tasks;
 mod views;

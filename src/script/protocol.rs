@@ -9,14 +9,12 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{ReplacedBody, scan};
+use super::ReplacedBody;
 use crate::error::{Code, Error, Result};
-use crate::model::{Draft, Headers, LogLine};
+use crate::model::limits::JSON_VALUES;
+use crate::model::{Draft, Headers, LogLine, json_text};
 use crate::net::Cookie;
 use crate::variables::Layer;
-
-/// Parsed, a value takes some fifty times the bytes of the shortest text for it.
-const MOST_VALUES: usize = 4_000_000;
 
 /// Set by the worker's own code, where no script can forge it.
 #[derive(Clone, Copy)]
@@ -37,10 +35,10 @@ pub enum Frame {
 
 impl Frame {
     pub fn parse(frame: &[u8]) -> Result<Self> {
-        if frame.len() > MOST_VALUES && scan::count_values(frame) > MOST_VALUES {
+        if frame.len() > JSON_VALUES && json_text::count_values(frame) > JSON_VALUES {
             return Err(Error::new(
                 Code::TooLarge,
-                format!("more than {MOST_VALUES} values cannot leave a script at once"),
+                format!("more than {JSON_VALUES} values cannot leave a script at once"),
             ));
         }
         let parsed = match frame.split_first() {

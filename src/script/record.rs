@@ -3,9 +3,10 @@
 use serde_json::Value;
 
 use super::protocol::{Answer, Evaluated, Failure, Location, Notice};
-use super::{Job, Outcome, Source, Work, scan};
+use super::{Job, Outcome, Source, Work};
 use crate::error::{Code, Error, Result};
 use crate::model::json::holds_big_integer;
+use crate::model::json_text;
 use crate::model::{LogLine, Phase, TestResult, Verdict};
 
 const MOST_TESTS: usize = 100_000;
@@ -81,7 +82,7 @@ impl<'a> Record<'a> {
     }
 
     pub fn check_json(&mut self, text: &str) {
-        if scan::holds_big_integer(text) {
+        if json_text::holds_big_integer(text) {
             self.warn(ROUNDED);
         }
     }

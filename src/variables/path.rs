@@ -22,7 +22,7 @@ impl<'a> Step<'a> {
     }
 
     /// What JavaScript finds under this key among the value's own data.
-    pub fn take(self, value: &Value) -> Option<Cow<'_, Value>> {
+    fn take(self, value: &Value) -> Option<Cow<'_, Value>> {
         match (value, self.key()) {
             (Value::Object(fields), key) => fields.get(key).map(Cow::Borrowed),
             (Value::Array(items), "length") => Some(Cow::Owned(items.len().into())),

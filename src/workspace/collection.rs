@@ -22,7 +22,6 @@ pub struct Collection {
     /// Relative to the workspace; `.` for the workspace itself.
     pub path: String,
     pub name: String,
-    pub format: Format,
     pub config: Saved<BrunoConfig>,
     /// Empty where there is no `collection.bru`.
     pub root: Saved<Root>,
@@ -56,13 +55,8 @@ impl Workspace {
         self.open_collection(self.layout(collection_path)?)
     }
 
-    /// The collection and `item_pathname` of the request with this uid.
-    pub fn locate(&self, request_uid: &str) -> Result<(Collection, String)> {
-        self.locate_choice(&RequestChoice::Uid(request_uid.to_owned()))
-    }
-
-    /// The same, for a request that is named in either way.
-    pub fn locate_choice(&self, choice: &RequestChoice) -> Result<(Collection, String)> {
+    /// The collection and the `item_pathname` of a request.
+    pub fn locate(&self, choice: &RequestChoice) -> Result<(Collection, String)> {
         let (layout, file) = self.find_request(choice)?;
         let pathname = layout.pathname(&file).to_owned();
         Ok((self.open_collection(layout)?, pathname))
@@ -84,7 +78,6 @@ impl Workspace {
         Ok(Collection {
             path: layout.folder.to_string(),
             name: layout.name().to_owned(),
-            format: layout.format,
             config,
             root,
             directory: layout.folder.absolute(),

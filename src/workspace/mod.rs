@@ -32,12 +32,12 @@ pub use self::change::{
     Built, CrudRequests, Dependency, Destination, DotenvContent, Duplicate, EnvironmentNaming, Move, NewCollection,
     NewEnvironment, NewFolder, NewRequest, Position, TestSuite, VariableChanges, VariableEdits,
 };
-pub use self::collection::{Collection, Item, Plan};
+pub use self::collection::{Collection, Item};
 pub use self::edit::{Edit, ScriptMode};
 pub use self::enclosing::Enclosed;
 pub use self::environment::{ActiveEnvironment, EnvironmentChoice};
 pub use self::layout::Layout;
-pub use self::listing::{Listed, TreeItem};
+pub use self::listing::Listed;
 pub use self::location::Location;
 pub use self::source::{Saved, Uid};
 pub use self::views::RequestChoice;

@@ -76,6 +76,22 @@ async fn big_integers_are_exact() {
 }
 
 #[tokio::test]
+async fn a_body_too_large_for_a_script_can_still_be_asserted_on() {
+    let body = format!(r#"{{"zeros": [{}7], "id": 1, "id": 9007199254740993}}"#, "0,".repeat(999_999));
+    let api = Api::with(Router::new().route("/", get(async move || body))).await;
+    let assertions = "res.body: isJson\nres.body.zeros: length 1000000\nres.body.zeros[999999]: eq 7\nres.body.id: gt 2\nres.body.zeros: length 1";
+    let workspace =
+        Workspace::new().bru_collection("c").file("c/r.bru", bru("GET", &api.url("/")).block("assert", assertions));
+    let daemon = Daemon::start_with(&workspace, &[("BRUNO_SCRIPT_MEMORY_MB", "16")]).await;
+    let run = daemon.call("bruno_run_request", json!({"collection_path": "c", "item_pathname": "r.bru"})).await;
+    let errors: Vec<_> = run["assertions"].as_array().unwrap().iter().map(|assertion| &assertion["error"]).collect();
+    assert_eq!(
+        json!(errors),
+        json!([null, null, null, null, "expected [ Array(1000000) ] to have a length of 1 but got 1000000"])
+    );
+}
+
+#[tokio::test]
 async fn a_plain_path_has_the_verdict_that_javascript_gives() {
     let paths = "status statusText headers headers['x-n'] headers['set-cookie'] headers.missing body body.n body.f body.z body.e
         body.s body.t body.empty body.yes body.no body.null body.list body.list[1] body.list[9] body.list.length body.none

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 pub use plain::Received;
 
+use self::plain::Plain;
 use super::inert::located;
 use super::pipeline::Attempt;
 use crate::error::Result;
@@ -24,7 +25,13 @@ impl Attempt<'_> {
     pub(super) async fn set_post_response_variables(&mut self) {
         let variables = self.lineage.post_response_variables();
         let expressions: Vec<_> = variables.iter().map(|variable| json::to_text(&variable.value.value)).collect();
-        let plain: Vec<_> = expressions.iter().map(|text| self.plain_value(text).map(Ok)).collect();
+        let plain: Vec<_> = expressions
+            .iter()
+            .map(|text| match self.plain_value(text)? {
+                Plain::Parsed(value) => Some(Ok(value)),
+                _ => None,
+            })
+            .collect();
         let left_over = expressions.iter().zip(&plain).filter(|(_, value)| value.is_none());
         let left_over: Vec<&str> = left_over.map(|(text, _)| text.as_ref()).collect();
 
@@ -90,7 +97,7 @@ impl Attempt<'_> {
         Ok(())
     }
 
-    fn plain_value(&self, expression: &str) -> Option<Option<Value>> {
+    fn plain_value(&self, expression: &str) -> Option<Plain> {
         self.received.as_ref()?.evaluate(expression)
     }
 

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use serde_json::{Number, Value};
 
+use super::plain::Plain;
 use crate::model::Operator;
 use crate::model::json::is_big_integer;
 
@@ -11,7 +12,21 @@ use crate::model::json::is_big_integer;
 type Side = Option<Value>;
 
 /// The verdict, or `None` for a case that is left to JavaScript, such as a value of the wrong type.
-pub fn judge(operator: Operator, left: Side, operands: &[Side]) -> Option<Result<(), String>> {
+pub fn judge(operator: Operator, left: Plain, operands: &[Side]) -> Option<Result<(), String>> {
+    match (left, operator) {
+        (Plain::Parsed(left), _) => judge_parsed(operator, left, operands),
+        (_, Operator::IsJson | Operator::IsDefined | Operator::IsNotEmpty) => Some(Ok(())),
+        (Plain::LargeList { .. }, Operator::IsArray) => Some(Ok(())),
+        (Plain::LargeList { length }, Operator::Length) => {
+            let wanted = operands.first()?.as_ref()?.as_u64()?;
+            let failure = || format!("expected [ Array({length}) ] to have a length of {wanted} but got {length}");
+            Some(if length as u64 == wanted { Ok(()) } else { Err(failure()) })
+        }
+        _ => None,
+    }
+}
+
+fn judge_parsed(operator: Operator, left: Side, operands: &[Side]) -> Option<Result<(), String>> {
     use Operator::*;
     let order_to = |index: usize| compare(left.as_ref()?.as_number()?, operands.get(index)?.as_ref()?.as_number()?);
     let texts = || Some((left.as_ref()?.as_str()?, operands.first()?.as_ref()?.as_str()?));

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
-use crate::model::{Response, json};
+use crate::model::{Response, json, json_text};
 use crate::protocol::http::body_text;
 use crate::run::off_the_runtime;
 use crate::script::{ReplacedBody, ResponseView};
@@ -15,6 +16,19 @@ use crate::variables::{Step, steps};
 const BUILT_IN: [&str; 7] =
     ["constructor", "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable", "toLocaleString", "toString", "valueOf"];
 
+/// Larger lists and objects are left as text.
+const MOST_PARSED: usize = 100_000;
+
+/// What a path leads to.
+pub enum Plain {
+    /// `None` is `undefined`.
+    Parsed(Option<Value>),
+    LargeList {
+        length: usize,
+    },
+    LargeObject,
+}
+
 /// A response, as assertions and scripts see it.
 pub struct Received {
     pub response: Response,
@@ -22,7 +36,7 @@ pub struct Received {
     /// Where the bytes of the body are not its text as they stand.
     decoded: Option<String>,
     parses_json: bool,
-    body: OnceLock<Option<Value>>,
+    is_json: OnceLock<bool>,
 }
 
 impl Received {
@@ -31,7 +45,7 @@ impl Received {
             Cow::Borrowed(text) if text.len() == response.body.len() => None,
             text => Some(text.into_owned()),
         };
-        Self { response, replaced_body: None, decoded, parses_json, body: OnceLock::new() }
+        Self { response, replaced_body: None, decoded, parses_json, is_json: OnceLock::new() }
     }
 
     pub fn text(&self) -> &str {
@@ -42,51 +56,29 @@ impl Received {
         ResponseView { response: &self.response, text: self.text(), replaced_body: self.replaced_body.as_ref() }
     }
 
-    /// The value, or `Some(None)` for `undefined`. `None` where only JavaScript can tell.
-    pub(super) fn evaluate(&self, expression: &str) -> Option<Option<Value>> {
+    /// `None` where only JavaScript can tell.
+    pub(super) fn evaluate(&self, expression: &str) -> Option<Plain> {
         let steps = steps(expression.trim()).filter(|steps| steps.iter().all(is_plain))?;
         let [Step::Word("res"), property, rest @ ..] = steps.as_slice() else { return None };
-        let mut value = match property.key() {
-            "status" => Cow::Owned(self.response.status.into()),
-            "statusText" => Cow::Owned(self.response.status_text.as_str().into()),
-            "responseTime" => Cow::Owned((self.response.duration_ms.round() as u64).into()),
-            "headers" => Cow::Owned(self.headers().into()),
-            "body" => Cow::Borrowed(self.body()?),
+        let json: Cow<'_, str> = match property.key() {
+            "status" => self.response.status.to_string().into(),
+            "statusText" => Value::from(self.response.status_text.as_str()).to_string().into(),
+            "responseTime" => self.response.duration_ms.round().to_string().into(),
+            "headers" => Value::from(self.headers()).to_string().into(),
+            "body" => off_the_runtime(self.response.body.len(), || self.body())?,
             _ => return None,
         };
-        for (taken, step) in rest.iter().enumerate() {
-            let is_absent = match &*value {
-                Value::Object(_) => !BUILT_IN.contains(&step.key()) && !step.key().starts_with("__"),
-                Value::Array(_) => step.index().is_some(),
-                _ => false,
-            };
-            let inner = match value {
-                Cow::Borrowed(value) => step.take(value),
-                Cow::Owned(value) => step.take(&value).map(|inner| Cow::Owned(inner.into_owned())),
-            };
-            // A step into `undefined` throws, which JavaScript puts into words.
-            let Some(inner) = inner else { return (is_absent && taken + 1 == rest.len()).then_some(None) };
-            value = inner;
-        }
-        let mut value = value.into_owned();
-        json::respell_numbers(&mut value);
-        Some(Some(value))
+        off_the_runtime(json.len(), || follow(&json, rest))
     }
 
-    /// `None` for what looks like JSON and does not parse here, as JavaScript's parser takes a little more.
-    fn body(&self) -> Option<&Value> {
-        let parse = || {
-            let text = self.text();
-            match off_the_runtime(text.len(), || self.parses_json.then(|| serde_json::from_str(text))) {
-                Some(Ok(value)) => Some(value),
-                Some(Err(_)) if text.trim_start().starts_with(['{', '[', '"']) => None,
-                _ => Some(text.into()),
-            }
-        };
-        match &self.replaced_body {
-            Some(replaced) => replaced.undefined_at.is_empty().then_some(&replaced.value),
-            None => self.body.get_or_init(parse).as_ref(),
+    /// As JSON text. `None` where a script has put `undefined` into it.
+    fn body(&self) -> Option<Cow<'_, str>> {
+        if let Some(replaced) = &self.replaced_body {
+            return replaced.undefined_at.is_empty().then(|| replaced.value.to_string().into());
         }
+        let text = self.text();
+        let is_json = self.is_json.get_or_init(|| self.parses_json && serde_json::from_str::<IgnoredAny>(text).is_ok());
+        Some(if *is_json { text.trim().into() } else { Value::from(text).to_string().into() })
     }
 
     fn headers(&self) -> Map<String, Value> {
@@ -103,6 +95,35 @@ impl Received {
         }
         headers
     }
+}
+
+/// Narrows the text step by step and parses only where the path ends, so a large body takes no further memory.
+fn follow(mut json: &str, steps: &[Step<'_>]) -> Option<Plain> {
+    for (taken, step) in steps.iter().enumerate() {
+        let (key, is_last) = (step.key(), taken + 1 == steps.len());
+        let Some(members) = json_text::members(json, Some(key), step.index()) else {
+            let text: String = serde_json::from_str(json).ok().filter(|_| is_last && key == "length")?;
+            return Some(Plain::Parsed(Some(text.encode_utf16().count().into())));
+        };
+        let Some(member) = members.sought else {
+            let value = match json.starts_with('[') {
+                true if key == "length" => Some(members.count.into()),
+                true if step.index().is_some() => None,
+                false if !BUILT_IN.contains(&key) && !key.starts_with("__") => None,
+                _ => return None,
+            };
+            // A step into `undefined` throws, which JavaScript puts into words.
+            return is_last.then_some(Plain::Parsed(value));
+        };
+        json = member;
+    }
+    if json.len() > MOST_PARSED && json_text::count_values(json.as_bytes()) > MOST_PARSED {
+        let length = json_text::members(json, None, None)?.count;
+        return Some(if json.starts_with('[') { Plain::LargeList { length } } else { Plain::LargeObject });
+    }
+    let mut value = serde_json::from_str(json).ok()?;
+    json::respell_numbers(&mut value);
+    Some(Plain::Parsed(Some(value)))
 }
 
 /// Whether JavaScript reads the step as the same key.

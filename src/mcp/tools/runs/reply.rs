@@ -10,6 +10,7 @@ use super::fit;
 use crate::error::{Code, Error, Result};
 use crate::mcp::reply::{size_of, to_value};
 use crate::mcp::{Call, Paging};
+use crate::model::limits::JSON_VALUES;
 use crate::report::Report;
 use crate::run::{BodyWindow, Detail, RequestRun, Run, Snapshot, Status, Summary};
 
@@ -199,7 +200,7 @@ fn matches(call: &Call, snapshot: &Snapshot, result: &RequestRun, query: &str, p
             .hint("for example `$.items[0].id`, `$..id` or `$.items[?@.price > 5]`")
     })?;
     let body = snapshot.json_body(result).ok_or_else(|| {
-        Error::new(Code::InvalidArgument, "`query` needs a JSON response body, and this request has none")
+        Error::new(Code::InvalidArgument, format!("`query` needs a JSON response body of at most {JSON_VALUES} values"))
             .hint("read the body with `offset` and `limit`")
     })?;
     let found = path.query(&body).all();
