@@ -22,6 +22,8 @@ mod parallel;
 mod secrets;
 mod source;
 mod stats;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod views;
 mod write;

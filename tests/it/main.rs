@@ -14,3 +14,4 @@ mod streams;
 mod suites;
 mod support;
 mod tool_list;
+mod workspace;
