@@ -9,6 +9,7 @@ use super::Workspace;
 use super::boundary::Boundary;
 use super::layout::Layout;
 use super::location::Location;
+use super::misses::no_file;
 use super::parallel;
 use super::source::{Saved, Source};
 use super::tree::{Folder, Reach};
@@ -208,10 +209,4 @@ impl CollectionFiles for Collection {
         let file = self.boundary.resolve(&self.layout.folder, path)?;
         file.read_bytes(FILE_BYTES)?.ok_or_else(|| no_file(&file))
     }
-}
-
-pub(super) fn no_file(file: &Location) -> Error {
-    let beside = file.parent().and_then(|folder| folder.entries().ok()).unwrap_or_default();
-    let names = beside.iter().map(|entry| &entry.name).filter(|name| !name.starts_with('.'));
-    Error::new(Code::NotFound, format!("there is no file `{file}`")).suggest(file.name(), names)
 }

@@ -4,6 +4,7 @@ use std::io::{self, ErrorKind, Read as _};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use cap_std::fs::{Dir, Metadata, MetadataExt as _, OpenOptions, OpenOptionsExt as _};
+use rustix::fs::{AtFlags, FileType};
 
 use super::location::Location;
 use crate::error::{Code, Error, Result};
@@ -97,15 +98,28 @@ impl Location {
 
     /// Whether anything has this name, even a link that leads nowhere.
     pub fn exists(&self) -> bool {
-        self.handle().symlink_metadata(self.path()).is_ok()
+        self.file_type(AtFlags::SYMLINK_NOFOLLOW).is_some()
+    }
+
+    pub fn is_link(&self) -> bool {
+        self.file_type(AtFlags::SYMLINK_NOFOLLOW) == Some(FileType::Symlink)
     }
 
     pub fn is_file(&self) -> bool {
-        self.handle().is_file(self.path())
+        self.file_type(AtFlags::empty()) == Some(FileType::RegularFile)
     }
 
     pub fn is_folder(&self) -> bool {
-        self.handle().is_dir(self.path())
+        self.file_type(AtFlags::empty()) == Some(FileType::Directory)
+    }
+
+    /// One system call where cap-std makes three. The links on the way were checked when this location was made.
+    fn file_type(&self, flags: AtFlags) -> Option<FileType> {
+        rustix::fs::statat(self.handle(), self.path(), flags).ok().map(|status| FileType::from_raw_mode(status.st_mode))
+    }
+
+    pub fn is_private(&self) -> bool {
+        self.handle().metadata(self.path()).is_ok_and(|status| status.mode() & 0o077 == 0)
     }
 
     pub fn open_folder(&self) -> Result<Option<OpenFolder<'_>>> {

@@ -36,7 +36,7 @@ impl Workspace {
     pub fn enclosed(&self, path: &str) -> Result<Enclosed> {
         let place = self.boundary.resolve(&self.boundary.root, path)?;
         let folder = if place.is_folder() { Some(place.clone()) } else { place.parent().filter(|_| place.is_file()) };
-        let folder = folder.ok_or_else(|| super::collection::no_file(&place))?;
+        let folder = folder.ok_or_else(|| super::misses::no_file(&place))?;
         let collection =
             [folder.clone()].into_iter().chain(folder.ancestors()).find(has_marker).unwrap_or_else(|| folder.clone());
         self.enclosed_in(&collection.shown(), path)

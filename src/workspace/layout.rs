@@ -176,7 +176,7 @@ impl Layout {
 
     /// A folder that exists; `.` is the collection itself.
     pub fn existing_folder(&self, folder_path: &str) -> Result<Location> {
-        let folder = self.visible(folder_path)?;
+        let folder = self.visible(self.folder.join(folder_path)?)?;
         if folder.is_folder() { Ok(folder) } else { Err(self.no_folder(folder_path)) }
     }
 
@@ -192,8 +192,11 @@ impl Layout {
 
     /// The file of a request, which need not parse. The extension is optional.
     pub fn request_file(&self, item_pathname: &str) -> Result<Location> {
-        for spelling in self.format.spellings(self.pathname(&self.folder.join(item_pathname)?)) {
-            let file = self.visible(&spelling)?;
+        let named = self.folder.join(item_pathname)?;
+        let pathname = self.pathname(&named);
+        for spelling in self.format.spellings(pathname) {
+            let file =
+                self.visible(if spelling == pathname { named.clone() } else { self.folder.join(&spelling)? })?;
             if self.format.role(file.name()) == Some(Role::Request) && file.is_file() {
                 return Ok(file);
             }
@@ -203,17 +206,17 @@ impl Layout {
 
     /// A folder if `given` names one, and else the file of a request.
     pub fn folder_or_request(&self, given: &str) -> Result<Location> {
-        let place = self.visible(given)?;
+        let place = self.folder.join(given)?;
         if place.is_folder() {
-            return Ok(place);
+            return self.visible(place);
         }
         self.request_file(given).map_err(|error| if error.code == Code::NotFound { self.no_item(given) } else { error })
     }
 
-    fn visible(&self, given: &str) -> Result<Location> {
-        let place = self.folder.join(given)?;
-        match self.hides(self.pathname(&place)) {
-            Some(reason) => Err(Error::new(Code::NotFound, format!("`{given}` is not an item: {reason}"))),
+    fn visible(&self, place: Location) -> Result<Location> {
+        let pathname = self.pathname(&place);
+        match self.hides(pathname) {
+            Some(reason) => Err(Error::new(Code::NotFound, format!("`{pathname}` is not an item: {reason}"))),
             None => Ok(place),
         }
     }

@@ -9,7 +9,6 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use cap_std::fs::{Dir, MetadataExt as _};
-use rustix::fs::{AtFlags, FileType};
 
 use crate::error::{Code, Error, Result};
 use crate::model::limits::NESTING;
@@ -112,12 +111,6 @@ impl Location {
     /// Where this leads, if it is a link to something.
     pub fn resolved_if_link(&self) -> Result<Option<Self>> {
         if self.is_link() { self.resolved() } else { Ok(None) }
-    }
-
-    /// One system call, which is safe because every folder on the way has been checked.
-    pub fn is_link(&self) -> bool {
-        let status = rustix::fs::statat(self.handle(), self.path(), AtFlags::SYMLINK_NOFOLLOW);
-        status.is_ok_and(|status| FileType::from_raw_mode(status.st_mode) == FileType::Symlink)
     }
 
     /// The same file by a path without links; `None` where there is no such file.

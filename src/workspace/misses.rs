@@ -1,4 +1,4 @@
-//! The errors for a collection, folder or request that is not there, each with its near matches.
+//! The errors for a collection, folder, request or file that is not there, each with its near matches.
 
 use super::Workspace;
 use super::layout::{Layout, has_marker};
@@ -50,4 +50,10 @@ impl Layout {
     fn request_paths(&self, folder: &Folder) -> Vec<String> {
         folder.requests.iter().map(|request| self.pathname_of(request).to_owned()).collect()
     }
+}
+
+pub(super) fn no_file(file: &Location) -> Error {
+    let beside = file.parent().and_then(|folder| folder.entries().ok()).unwrap_or_default();
+    let names = beside.iter().map(|entry| &entry.name).filter(|name| !name.starts_with('.'));
+    Error::new(Code::NotFound, format!("there is no file `{file}`")).suggest(file.name(), names)
 }

@@ -9,13 +9,12 @@ use crate::error::{Code, Error, Result};
 use crate::format::bruno_json;
 use crate::model::{CollectionDefinition, Format, Root};
 use crate::workspace::Workspace;
-use crate::workspace::disk::EntryKind;
 use crate::workspace::edit::{Definition as _, Edit, decode, fill_in};
-use crate::workspace::layout::{BRU_ROOT_FILE, Layout, is_passed_over};
+use crate::workspace::layout::{BRU_ROOT_FILE, Layout};
 use crate::workspace::location::Location;
 use crate::workspace::source::{Source, Uid, revision_of};
 use crate::workspace::views::{CollectionSources, CollectionView};
-use crate::workspace::write::{Access, Changed, Guard, Transaction, refuse_nesting};
+use crate::workspace::write::{Access, Changed, Guard, Transaction};
 
 const GITIGNORE: &str = "# Secrets\n.env*\n\n# Dependencies\nnode_modules\n\n# OS files\n.DS_Store\nThumbs.db";
 
@@ -76,10 +75,8 @@ impl Workspace {
         let made = self.write(&Guard::default(), |transaction| {
             let layout = self.layout(collection_path)?;
             let (target, name) = self.place_clone(&layout, to)?;
-            refuse_nesting(&layout.folder, &target)?;
             let mut sources = layout.read_sources()?;
             transaction.copy_folder(&layout.folder, &target)?;
-            transaction.secrets()?.copy(&layout.folder, &target);
             sources.marker.file = target.child(layout.format.marker())?;
             transaction.edit_collection(&layout, &sources, &renaming(Some(&name)))?;
             transaction.list_collection(&target, &name)?;
@@ -239,22 +236,6 @@ impl Transaction<'_> {
             None if *root == Root::default() => Ok(String::new()),
             None => self.create(&folder.child(BRU_ROOT_FILE)?, &new, Format::Bru),
         }
-    }
-
-    fn copy_folder(&mut self, from: &Location, to: &Location) -> Result<()> {
-        let mut folders = vec![(from.clone(), to.clone())];
-        while let Some((from, to)) = folders.pop() {
-            self.make_folder(&to)?;
-            for entry in from.entries()?.into_iter().filter(|entry| !is_passed_over(&entry.name)) {
-                let copy = to.listed(&entry.name);
-                match from.child(&entry.name) {
-                    Ok(inner) if entry.kind == EntryKind::Folder => folders.push((inner, copy)),
-                    Ok(file) if file.is_file() => self.copy_file(&file, &copy),
-                    _ => self.warn(format!("`{}` is not copied: it is not a plain file", from.listed(&entry.name))),
-                }
-            }
-        }
-        Ok(())
     }
 }
 

@@ -70,7 +70,11 @@ impl Transaction<'_> {
         if file.is_folder() {
             return Err(Error::new(Code::InvalidArgument, format!("`{file}` is a folder")));
         }
-        let text = file.read_text()?;
+        let text = match file.read_text() {
+            // Replacing it is the way to mend a file that is not UTF-8.
+            Err(error) if error.code == Code::ParseError => Some(String::new()),
+            read => read?,
+        };
         self.expect(file, &revision_of(text.as_deref().unwrap_or_default()))?;
         text.iter().for_each(|text| self.conceal_dotenv(text));
         Ok(text)

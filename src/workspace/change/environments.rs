@@ -17,6 +17,9 @@ use crate::workspace::source::{Source, Uid, revision_of};
 use crate::workspace::views::EnvironmentView;
 use crate::workspace::write::{Changed, Guard, Transaction};
 
+/// A stored secret is kept out of a diff wherever it stands, unless it is so short that it would be found everywhere.
+const SHORTEST_SOUGHT: usize = 6;
+
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct NewEnvironment {
     pub name: String,
@@ -84,6 +87,7 @@ impl Workspace {
             let text = transaction.save_environment(&environments, &source, new)?;
             if target != source.file {
                 transaction.rename_parent(&environments, &source.file, new_name)?;
+                collection_path.map(|path| transaction.rename_default(path, old_name, new_name)).transpose()?;
                 transaction.rename(&source.file, &target)?;
             }
             Ok(environments.saved(&target, &text))
@@ -191,6 +195,11 @@ impl Transaction<'_> {
                 values.entry(variable.name.clone()).or_insert_with(|| kept.clone());
             }
         }
+        values
+            .values()
+            .filter_map(Value::as_str)
+            .filter(|value| value.len() >= SHORTEST_SOUGHT)
+            .for_each(|value| self.conceal(value));
         self.secrets()?.put(file, values);
         if !given.is_empty() && matches!(*self.workspace.secrets, SecretStore::Memory(_)) {
             let names = given.join(", ");
@@ -226,6 +235,17 @@ impl Transaction<'_> {
             }
         }
         secrets.put(&source.file, values);
+        Ok(())
+    }
+
+    /// Keeps a collection's default environment when that is renamed.
+    fn rename_default(&mut self, collection_path: &str, old: &str, new: &str) -> Result<()> {
+        let layout = self.workspace.layout(collection_path)?;
+        let config = layout.marker.as_ref().ok().map(|marker| &marker.value.bruno_config);
+        if config.and_then(|config| config.text(&["presets", "defaultEnvironment"])) == Some(old) {
+            let edit = Edit::default().setting("brunoConfig.presets.defaultEnvironment", Some(new));
+            self.edit_collection(&layout, &layout.read_sources()?, &edit)?;
+        }
         Ok(())
     }
 

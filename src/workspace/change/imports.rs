@@ -3,8 +3,8 @@
 use super::names;
 use crate::error::Result;
 use crate::model::Environment;
-use crate::workspace::collection::no_file;
 use crate::workspace::layout::Layout;
+use crate::workspace::misses::no_file;
 use crate::workspace::{Transaction, Workspace};
 
 impl Workspace {

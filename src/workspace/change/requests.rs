@@ -70,6 +70,7 @@ impl NewRequest {
         request.request.method = self.method.clone().unwrap_or(request.request.method);
         request.request.url = self.url.clone().unwrap_or(request.request.url);
         self.complete(&mut request);
+        // Only what differs is validated, and an empty name is to be refused too.
         request.settle(&Request { name: "unnamed".into(), ..Request::default() })?;
         Ok(request)
     }
@@ -92,10 +93,11 @@ impl NewRequest {
             RequestKind::WebSocket => ("", BodyMode::Ws),
             RequestKind::Grpc => ("", BodyMode::Grpc),
         };
-        if request.request.method.is_empty() {
+        let names = |field| self.definition.as_ref().and_then(|given| given.get("request")?.pointer(field)).is_some();
+        if self.method.is_none() && !names("/method") {
             request.request.method = method.into();
         }
-        if self.definition.as_ref().and_then(|given| given.get("request")?.get("body")?.get("mode")).is_none() {
+        if !names("/body/mode") {
             request.request.body.mode = body_mode;
         }
         if self.definition.is_none() && matches!(request.kind, RequestKind::WebSocket | RequestKind::Grpc) {

@@ -125,6 +125,10 @@ impl Transaction<'_> {
         let source = environments.read(environments.file(&EnvironmentChoice::Name(name.to_owned()))?)?;
         // A secret that is inherited must not become plain text in the file that overrides it.
         let secrets = self.workspace.activate(environments, source.clone())?.secrets;
+        // A secret without a value keeps the stored one, which a script that empties it does not mean.
+        let mut stored = self.secrets()?.take(&source.file);
+        stored.retain(|name, _| !values.contains_key(name));
+        self.secrets()?.put(&source.file, stored);
         let mut new = source.value.clone();
         new.variables.retain(|variable| !variable.enabled || values.get(&variable.name) != Some(&None));
         let was_secret = |name: &String| source.value.variables.iter().any(|old| old.secret && old.name == *name);
@@ -147,22 +151,17 @@ impl Transaction<'_> {
         let mut open: Vec<_> = new.variables.iter().enumerate().filter(|(_, variable)| is_open(variable)).collect();
         open.sort_by_key(|(_, variable)| variable.enabled);
         let mut places: IndexMap<_, _> = open.into_iter().map(|(at, variable)| (variable.name.clone(), at)).collect();
-        let mut stored = self.secrets()?.take(&source.file);
         for row in rows {
             let at = *places.entry(row.name.clone()).or_insert_with(|| {
                 new.variables.push(EnvironmentVariable::new(&row.name, "".into()));
                 new.variables.len() - 1
             });
             let variable = &mut new.variables[at];
-            if row.value.is_some() {
-                stored.shift_remove(&row.name);
-            }
             if row.value.is_some() && row.enabled.is_none() && !variable.enabled {
                 self.warn(format!("`{}` is still disabled; `enabled: true` turns it on", row.name));
             }
             row.change(variable);
         }
-        self.secrets()?.put(&source.file, stored);
         new.settle(&source.value)?;
         self.save_environment(environments, source, new)
     }

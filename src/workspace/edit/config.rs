@@ -75,7 +75,9 @@ fn settle_value(value: &mut Value, old: Option<&Value>, sample: &Value, path: &s
         (Value::Array(items), Value::Array(_)) => {
             let old = old.and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
             for (index, item) in items.iter_mut().enumerate() {
-                let before = old.iter().find(|before| *before == item).or(old.get(index));
+                // An entry that has only moved may keep its unknown keys.
+                let unchanged = item.is_object().then(|| old.iter().find(|before| *before == item)).flatten();
+                let before = unchanged.or(old.get(index));
                 settle_value(item, before, &sample[0], &format!("{path}[{index}]"))?;
             }
         }

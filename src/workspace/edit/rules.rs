@@ -154,8 +154,10 @@ fn settle_method(method: &mut String, old: &str) -> Result<()> {
         return Ok(());
     }
     method.make_ascii_uppercase();
-    let refusal = || invalid(format!("`{}` is not an HTTP method", brief(method))).hint("use one word, such as `GET`");
-    http::Method::from_bytes(method.as_bytes()).map(drop).map_err(|_| refusal())
+    if method.contains(|letter: char| letter.is_whitespace() || letter.is_control()) {
+        return Err(invalid(format!("`{}` is not an HTTP method", brief(method))).hint("use one word, such as `GET`"));
+    }
+    Ok(())
 }
 
 fn settle_vars(vars: &mut Vars, old: &Vars) {

@@ -1,8 +1,8 @@
 //! The unified diff of a transaction, without the values of secrets.
 
-use std::cmp::Reverse;
 use std::time::Duration;
 
+use aho_corasick::{AhoCorasick, MatchKind};
 use similar::TextDiff;
 
 use crate::model::MASK;
@@ -11,6 +11,7 @@ use crate::workspace::location::Location;
 /// Past this the diff is still right, but may not be the shortest.
 const PATIENCE: Duration = Duration::from_millis(500);
 const SHORTEST_PIECE: usize = 3;
+const CUT: &str = "\n[the diff is cut here]\n";
 
 #[derive(Default)]
 pub struct Diff {
@@ -53,38 +54,42 @@ impl Diff {
     }
 
     /// Cut after `max_bytes`.
-    pub fn render(mut self, max_bytes: usize) -> String {
-        self.concealed.sort_by_key(|secret| Reverse(secret.len()));
+    pub fn render(&self, max_bytes: usize) -> String {
+        let Ok(secrets) = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&self.concealed) else {
+            return CUT.into();
+        };
         let mut text = String::new();
         for entry in &self.entries {
             match entry {
-                Entry::File { path, before, after } => text += &self.file_diff(path, before, after, max_bytes),
+                Entry::File { path, before, after } => text += &file_diff(path, [before, after], &secrets, max_bytes),
                 Entry::Rename { from, to } => text += &format!("rename from {from}\nrename to {to}\n"),
             }
             if text.len() > max_bytes {
                 text.truncate(text.floor_char_boundary(max_bytes));
-                return text + "\n[the diff is cut here]\n";
+                return text + CUT;
             }
         }
         text
     }
+}
 
-    fn file_diff(&self, path: &str, before: &Option<String>, after: &Option<String>, max_bytes: usize) -> String {
-        let label = |side, text: &Option<_>| if text.is_some() { format!("{side}/{path}") } else { "/dev/null".into() };
-        let mut text = format!("--- {}\n+++ {}\n", label("a", before), label("b", after));
-        let [before, after] = [before, after].map(|text| text.as_deref().unwrap_or_default());
-        for hunk in TextDiff::configure().timeout(PATIENCE).diff_lines(before, after).unified_diff().iter_hunks() {
-            for (number, line) in hunk.to_string().split_inclusive('\n').enumerate() {
-                if text.len() > max_bytes {
-                    return text;
-                }
-                // A hunk's header, and the sign before each line, are not the file's.
-                let (own, content) =
-                    line.split_at_checked(if number == 0 { line.len() } else { 1 }).unwrap_or(("", line));
-                text += own;
-                text += &self.concealed.iter().fold(content.to_owned(), |line, secret| line.replace(secret, MASK));
+fn file_diff(path: &str, [before, after]: [&Option<String>; 2], secrets: &AhoCorasick, max_bytes: usize) -> String {
+    let label = |side, text: &Option<_>| if text.is_some() { format!("{side}/{path}") } else { "/dev/null".into() };
+    let mut text = format!("--- {}\n+++ {}\n", label("a", before), label("b", after));
+    let [before, after] = [before, after].map(|text| text.as_deref().unwrap_or_default());
+    for hunk in TextDiff::configure().timeout(PATIENCE).diff_lines(before, after).unified_diff().iter_hunks() {
+        for (number, line) in hunk.to_string().split_inclusive('\n').enumerate() {
+            if text.len() > max_bytes {
+                return text;
             }
+            // A hunk's header, and the sign before each line, are not the file's.
+            let (own, content) = line.split_at_checked(if number == 0 { line.len() } else { 1 }).unwrap_or(("", line));
+            text += own;
+            secrets.replace_all_with(content, &mut text, |_, _, text| {
+                text.push_str(MASK);
+                true
+            });
         }
-        text
     }
+    text
 }

@@ -4,6 +4,7 @@
 
 mod commit;
 mod diff;
+mod moves;
 
 use std::collections::HashSet;
 
@@ -14,8 +15,7 @@ use serde::{Deserialize, Serialize};
 use self::commit::{Content, Step};
 use self::diff::Diff;
 use super::Workspace;
-use super::disk::EntryKind;
-use super::location::{Location, is_git};
+use super::location::Location;
 use super::secrets::{self, SecretStore, Secrets};
 use super::source::Source;
 use crate::error::{Code, Error, Result};
@@ -152,8 +152,11 @@ impl Transaction<'_> {
                 .too_large(FILE_BYTES)
                 .hint("nothing was written; move large bodies into files of their own"));
         }
-        if before != Some(after) {
+        let is_new_text = before != Some(after);
+        if is_new_text {
             self.diff.file(file, before, Some(after));
+        }
+        if is_new_text || (access == Access::OwnerOnly && !file.is_private()) {
             let file = file.resolved_if_link()?.unwrap_or_else(|| file.clone());
             self.steps.push(Step::Write { file, content: Content::Bytes(after.into()), access });
         }
@@ -177,47 +180,6 @@ impl Transaction<'_> {
     pub fn make_folder(&mut self, folder: &Location) -> Result<()> {
         self.claim(folder)?;
         self.steps.push(Step::MakeFolder(folder.clone()));
-        Ok(())
-    }
-
-    /// Copies a file of any size, with its mode.
-    pub fn copy_file(&mut self, from: &Location, to: &Location) {
-        self.steps.push(Step::Write { file: to.clone(), content: Content::CopyOf(from.clone()), access: Access::Kept });
-    }
-
-    /// Moves a file or a folder, after the steps before. Its secrets follow.
-    pub fn rename(&mut self, from: &Location, to: &Location) -> Result<()> {
-        if from == to {
-            return Ok(());
-        }
-        refuse_nesting(from, to)?;
-        self.claim(to)?;
-        files_to_disturb(from)?;
-        let secrets = self.secrets()?;
-        secrets.copy(from, to);
-        secrets.forget(from);
-        self.diff.rename(from, to);
-        self.steps.push(Step::Rename { from: from.clone(), to: to.clone() });
-        Ok(())
-    }
-
-    /// Deletes a file with its secrets. The diff shows `text`, if that is given.
-    pub fn remove_file(&mut self, file: &Location, text: Option<&str>) -> Result<()> {
-        self.diff.file(file, Some(text.unwrap_or_default()), None);
-        self.remove(file)
-    }
-
-    /// Deletes a folder with all that is in it, and the secrets of that.
-    pub fn remove_folder(&mut self, folder: &Location) -> Result<()> {
-        for file in files_to_disturb(folder)? {
-            self.diff.file(&file, Some(""), None);
-        }
-        self.remove(folder)
-    }
-
-    fn remove(&mut self, place: &Location) -> Result<()> {
-        self.secrets()?.forget(place);
-        self.steps.push(Step::Remove(place.clone()));
         Ok(())
     }
 
@@ -287,32 +249,4 @@ impl<T> Changed<T> {
     pub fn with_subject<U>(self, subject: U) -> Changed<U> {
         Changed { subject, changed: self.changed, diff: self.diff, dry_run: self.dry_run, warnings: self.warnings }
     }
-}
-
-pub(super) fn refuse_nesting(from: &Location, to: &Location) -> Result<()> {
-    if to.below(from).is_none() {
-        return Ok(());
-    }
-    Err(Error::new(Code::InvalidArgument, format!("`{from}` cannot go to `{to}`, which is inside it"))
-        .hint("choose a place outside it"))
-}
-
-/// The files that moving or deleting `place` would take along. Refuses to take a `.git`.
-fn files_to_disturb(place: &Location) -> Result<Vec<Location>> {
-    let mut files = Vec::new();
-    let mut folders = if place.is_link() { Vec::new() } else { vec![place.clone()] };
-    while let Some(folder) = folders.pop() {
-        for entry in folder.entries()? {
-            let inner = folder.listed(&entry.name);
-            if is_git(&entry.name) {
-                return Err(Error::new(
-                    Code::InvalidArgument,
-                    format!("`{place}` holds `{inner}`, which no tool touches"),
-                )
-                .hint("move or delete a git repository by hand"));
-            }
-            if entry.kind == EntryKind::Folder { &mut folders } else { &mut files }.push(inner);
-        }
-    }
-    Ok(files)
 }

@@ -42,6 +42,13 @@ async fn a_request_is_created_duplicated_moved_and_deleted() {
 }
 
 #[tokio::test]
+async fn a_method_is_saved_as_bruno_would_save_it() {
+    let (workspace, daemon) = empty_collection("bru").await;
+    daemon.call("bruno_create_request", in_c(json!({"name": "odd", "method": "custom@method", "url": "u"}))).await;
+    assert!(workspace.read("c/odd.bru").contains("http {\n  method: custom@method\n"));
+}
+
+#[tokio::test]
 async fn each_tab_of_a_request_reads_back() {
     let row = json!({"name": "a", "value": "eq 1", "enabled": true});
     let tabs = [
@@ -123,6 +130,12 @@ async fn variables_merge_by_name_and_heirs_follow_a_rename() {
             .call("bruno_create_environment", in_c(json!({"name": "base", "definition": {"variables": variables}})))
             .await;
         daemon.call("bruno_create_environment", in_c(json!({"name": "dev", "definition": {"extends": "base"}}))).await;
+        daemon
+            .call(
+                "bruno_update_collection_tab",
+                in_c(json!({"tab": "presets", "value": {"defaultEnvironment": "base"}})),
+            )
+            .await;
         let merge = json!({"environment_name": "base", "variables": {"a": 2, "new": true}, "remove": ["b"]});
         daemon.call("bruno_set_environment_variables", in_c(merge)).await;
         daemon
@@ -132,6 +145,8 @@ async fn variables_merge_by_name_and_heirs_follow_a_rename() {
         let get = async |name| daemon.call("bruno_get_environment", in_c(json!({"environment_name": name}))).await;
         assert_eq!(each(&get("common").await["definition"]["variables"], "value"), json!(["x", 2, true]));
         assert_eq!(get("dev").await["definition"]["extends"], "common");
+        let config = daemon.call("bruno_get_collection", in_c(json!({}))).await["brunoConfig"].take();
+        assert_eq!(config["presets"]["defaultEnvironment"], "common");
         assert_eq!(
             daemon.error("bruno_get_environment", in_c(json!({"environment_name": "base"}))).await["code"],
             "not_found"
@@ -162,6 +177,10 @@ async fn the_workspace_has_environments_and_a_dotenv_of_its_own() {
     daemon.call("bruno_create_environment", json!({"name": "Team", "definition": {"variables": {"a": "1"}}})).await;
     assert_eq!(workspace.read("environments/Team.yml"), "name: Team\nvariables:\n  - name: a\n    value: \"1\"\n");
 
+    workspace.write(".env", b"\xff\xfeA\0=\0");
+    let stars: serde_json::Map<_, _> = (0..50).map(|number| (format!("KEY{number}"), json!("*"))).collect();
+    let masked = daemon.call("bruno_set_dotenv", json!({"variables": stars, "dry_run": true})).await;
+    assert!(masked["diff"].as_str().unwrap().contains("\n+KEY7=********\n"), "{masked}");
     let set = daemon.call("bruno_set_dotenv", json!({"variables": {"PORT": 80, "API_KEY": "hunter2"}})).await;
     assert_eq!(
         set["diff"].as_str().unwrap().lines().skip(3).take(2).collect::<Vec<_>>(),

@@ -50,6 +50,7 @@ async fn items_come_in_run_order_without_what_is_hidden() {
 async fn a_file_that_cannot_be_read_hides_no_other() {
     let workspace = (Workspace::new().yml_collection("c").file("c/odd.yaml", yml("GET", "odd")))
         .file("c/ci.yml", "on: push\n")
+        .file("c/workspace.yml", "opencollection: 1.0.0\ninfo:\n  name: w\n  type: workspace\n")
         .file("c/folder/folder.yml", "info: [")
         .file("c/folder/r.yml", yml("GET", "inside"))
         .file("c/huge.yml", "#".repeat((16 << 20) + 1))

@@ -43,6 +43,8 @@ async fn without_a_key_a_value_lives_in_memory_and_says_so() {
     daemon
         .call("bruno_update_environment", in_c(json!({"environment_name": "dev", "definition": got["definition"]})))
         .await;
+    let rows = json!({"environment_name": "dev", "variables": got["definition"]["variables"]});
+    daemon.call("bruno_set_environment_variables", in_c(rows)).await;
     assert_eq!(key(&daemon, "c", "dev").await, VALUE);
     assert_eq!(contents(workspace.root()), before);
 }

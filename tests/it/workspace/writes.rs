@@ -68,7 +68,7 @@ async fn a_file_keeps_its_mode_and_a_dotenv_becomes_private() {
     fs::set_permissions(workspace.path("c/r.bru"), fs::Permissions::from_mode(0o640)).unwrap();
     let daemon = Daemon::start(&workspace).await;
     daemon.call("bruno_update_request", in_c(json!({"item_pathname": "r", "name": "new"}))).await;
-    daemon.call("bruno_set_dotenv", in_c(json!({"content": "A=2"}))).await;
+    daemon.call("bruno_set_dotenv", in_c(json!({"content": "A=1"}))).await;
     daemon.call("bruno_clone_collection", in_c(json!({"folder_name": "d"}))).await;
     assert_eq!(["c/r.bru", "c/.env", "d/r.bru", "d/.env"].map(mode), [0o640, 0o600, 0o640, 0o600]);
 }
