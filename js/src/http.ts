@@ -1,6 +1,6 @@
 // A script's own requests: an axios config in, an axios response out, sent by the daemon.
 import { start } from './host';
-import type { Fetch, Fetched } from './protocol';
+import type { Fault, Fetch, Fetched } from './protocol';
 import { contentType, fromPairs, isObject, parseOrKeep, stringify, tagOf, toCount, toPairs, toText } from './values';
 
 export interface Config {
@@ -21,14 +21,16 @@ const FORM = 'application/x-www-form-urlencoded';
 /** The codes that scripts know from Node, for the daemon's own. */
 const NODE_CODES: Record<string, string> = { connection: 'ECONNREFUSED', dns: 'ENOTFOUND', timeout: 'ECONNABORTED' };
 
+export const inNodeTerms = ({ message, code }: Fault) => ({ message, code: NODE_CODES[code] ?? code });
+
 export const configOf = (given: string | Config): Config => (isObject(given) ? given : { url: given });
 
 export async function send(config: Config) {
   // Made now, while the script's line is on the stack.
   const refusal = Object.assign(new Error(), { isAxiosError: true });
   const fetch = toFetch(config);
-  const { status, statusText, headers, text } = await start<Fetched>({ fetch }).catch((error: Error & { code: string }) => {
-    throw Object.assign(refusal, { message: error.message, code: NODE_CODES[error.code] ?? error.code });
+  const { status, statusText, headers, text } = await start<Fetched>({ fetch }).catch((fault: Fault) => {
+    throw Object.assign(refusal, inNodeTerms(fault));
   });
   const decoded = fetch.binary ? Buffer.from(text, 'base64') : text;
   const data = config.responseType === 'text' ? decoded : parseOrKeep(decoded);

@@ -32,7 +32,7 @@ export function begin(text: string): void {
   else Object.assign(globalThis, job.response ? { req, res } : { req });
 
   const { work } = job;
-  if ('scripts' in work) void runScripts(work.scripts);
+  if ('scripts' in work) void attempt(() => runScripts(work.scripts));
   else if ('assertions' in work) assertAll(work.assertions);
   else if ('expressions' in work) evaluateAll(work.expressions);
   else checkSyntax(work.syntax);
@@ -65,18 +65,23 @@ export function end(): void {
   if (failure) tell('fail', failure);
 }
 
-async function runScripts(sources: Source[]): Promise<void> {
+/** Runs the user's code, which holds the phase open until it ends. */
+export async function attempt(code: () => unknown): Promise<void> {
   running = true;
   try {
-    for (const [index, { code, path }] of sources.entries()) {
-      if (index > 0) tell('enter', index);
-      const script = platform.evaluate(wrap(code), scriptName(index)) as (file: string, folder: string) => unknown;
-      await script(path, folderOf(path));
-    }
+    await code();
   } catch (error) {
     fail(error);
   }
   running = false;
+}
+
+async function runScripts(sources: Source[]): Promise<void> {
+  for (const [index, { code, path }] of sources.entries()) {
+    if (index > 0) tell('enter', index);
+    const script = platform.evaluate(wrap(code), scriptName(index)) as (file: string, folder: string) => unknown;
+    await script(path, folderOf(path));
+  }
 }
 
 /** The code keeps its line numbers, and may declare any name. */

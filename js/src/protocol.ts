@@ -117,7 +117,13 @@ export interface Failure {
   actual?: string;
 }
 
-export type Answer<T = unknown> = { ok?: T } | { error: { message: string; code: string } };
+/** One of the daemon's errors. */
+export interface Fault {
+  message: string;
+  code: string;
+}
+
+export type Answer<T = unknown> = { ok?: T } | { error: Fault };
 
 /** Messages that get no answer. */
 export interface Notices {
@@ -135,6 +141,7 @@ export interface Notices {
   log: { level: string; message: string };
   warn: string;
   parsedBody: null;
+  parsedRequestBody: null;
   evaluated: Answer;
   request: Draft;
   body: Replaced;
@@ -159,6 +166,8 @@ export interface Questions {
   bodyBytes: [null, string];
   assertions: [null, { status: string; [field: string]: unknown }[]];
   transcript: [null, GrpcMessage[]];
+  /** Answered only if no response comes. */
+  failure: [null, Fault];
   /** Until a task settles, or for that many milliseconds. */
   wait: [number | null, [id: number, answer: Answer][]];
 }

@@ -2,14 +2,13 @@
 
 use indexmap::IndexMap;
 
-use crate::model::{Auth, Entry, Field, Lines, Note, Request, Root, ScriptSlot, Vars};
+use crate::model::{Auth, Entry, Field, Lines, Request, Root, ScriptSlot, Vars};
 use crate::workspace::{Collection, Item, Saved};
 
 pub(super) struct File<'a> {
     /// Relative to the workspace.
     pub name: &'a str,
     pub lines: &'a Lines,
-    pub notes: &'a [Note],
     pub headers: &'a [Entry],
     pub auth: &'a Auth,
     pub vars: &'a Vars,
@@ -44,7 +43,7 @@ impl<'a> File<'a> {
     ) -> Self {
         let scripts = ScriptSlot::ALL.into_iter().map(|slot| (slot, script_in(slot)));
         let scripts = scripts.filter(|(_, code)| !code.trim().is_empty()).collect();
-        Self { name: &saved.file, lines: &saved.lines, notes: &saved.notes, headers, auth, vars, scripts }
+        Self { name: &saved.file, lines: &saved.lines, headers, auth, vars, scripts }
     }
 
     /// The file's line for a script's own, both counted from 1.

@@ -16,7 +16,7 @@ use serde::Serialize;
 use self::file::File;
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
-use crate::run::{Inert, InertKind, Runner, inert_parts};
+use crate::run::{Inert, InertKind, Runner, inert_parts, inert_parts_above};
 use crate::workspace::{Collection, EnvironmentChoice, Item, Workspace};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -103,9 +103,9 @@ impl Subject<'_> {
             saved.notes.iter().for_each(|note| findings.add_inert(&saved.file, Inert::from(note)));
             credentials::check_environment(&saved, findings);
         }
-        for file in self.files {
-            file.notes.iter().for_each(|note| findings.add_inert(file.name, Inert::from(note)));
-            credentials::check_file(file, findings);
+        self.files.iter().for_each(|file| credentials::check_file(file, findings));
+        for (file, part) in inert_parts_above(self.collection, self.items) {
+            findings.add_inert(file, part);
         }
         for item in self.items {
             inert_parts(&item.request).into_iter().for_each(|part| findings.add_inert(&item.request.file, part));

@@ -34,18 +34,6 @@ pub fn parse_bounded(text: &str) -> Option<Value> {
     fits.then(|| serde_json::from_str(text).ok())?
 }
 
-/// Every string in `json`, with its quotes.
-pub fn strings(json: &str) -> impl Iterator<Item = &str> {
-    let (mut in_string, mut start) = (string_tracker(), None);
-    json.bytes().enumerate().filter_map(move |(at, byte)| {
-        if in_string(byte) {
-            start.get_or_insert(at);
-            return None;
-        }
-        start.take().map(|start| &json[start..=at])
-    })
-}
-
 /// What one pass over a list or an object found.
 pub struct Members<'a> {
     pub count: usize,

@@ -17,7 +17,11 @@ pub const IMPORTED_BYTES: usize = 64 * MIB;
 pub const JSON_VALUES: usize = 4_000_000;
 pub const JUMPS_PER_RUN: usize = 10_000;
 pub const REQUESTS_PER_RUN: usize = 100_000;
+/// The results of one collection run, while it goes on.
+pub const RUN_BYTES: usize = 1024 * MIB;
 /// Levels of `bru.runRequest`.
 pub const NESTED_RUNS: usize = 10;
+/// Calls of `bru.runRequest` under way below one request, at all levels together.
+pub const NESTED_RUNS_AT_ONCE: usize = 100;
 pub const STORED_RUNS: usize = 1_000;
 pub const STORED_RUN_BYTES: usize = 128 * MIB;

@@ -1,62 +1,76 @@
 //! Notes the placeholders in a response, so that a server cannot ask for a variable with one.
 
+use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use percent_encoding::percent_decode_str;
 
 use super::off_the_runtime;
-use crate::model::{Direction, Response, Sent, json, json_text};
+use crate::model::{Direction, Response, Sent, json};
+use crate::net::CookieJar;
 use crate::variables::{Layers, placeholders};
 
-/// Far more than a [`crate::variables::Memory`] keeps before it distrusts every placeholder.
-const MOST_NAMES: usize = 200_000;
-
 /// A placeholder that the request held too is only its echo.
-pub fn distrust(layers: &Layers, response: &Response, body: &str, sent: Option<&Sent>) {
-    let mut received = HashSet::new();
-    off_the_runtime(body.len(), || collect(body, &mut received));
-    let hops = response.redirects.iter().map(|hop| &hop.location);
-    let headers = response.headers.iter().chain(response.stream.iter().flat_map(|stream| &stream.trailers).flatten());
-    let status_message = response.stream.iter().flat_map(|stream| &stream.status_message);
-    for text in headers.map(|(_, value)| value).chain(hops).chain(status_message).chain([&response.status_text]) {
-        collect(&percent_decode_str(text).decode_utf8_lossy(), &mut received);
-    }
-    let messages = |direction| {
-        let all = response.stream.iter().flat_map(|stream| &stream.messages);
-        all.filter(move |message| message.direction == direction).map(|message| json::to_text(&message.data))
-    };
-    messages(Direction::Received).for_each(|data| collect(&data, &mut received));
-    if received.is_empty() {
-        return;
-    }
-
-    let mut echoed = HashSet::new();
-    messages(Direction::Sent).for_each(|data| collect(&data, &mut echoed));
-    if let Some(sent) = sent {
-        collect(&percent_decode_str(&sent.url).decode_utf8_lossy(), &mut echoed);
-        collect(&String::from_utf8_lossy(sent.body.as_deref().unwrap_or_default()), &mut echoed);
-        sent.headers.iter().for_each(|(_, value)| collect(value, &mut echoed));
-    }
-    let mut memory = layers.memory();
-    // Names past the limit were missed, so none may be let off.
-    echoed.retain(|_| received.len() < MOST_NAMES);
-    received.difference(&echoed).for_each(|name| memory.distrust(name));
-}
-
-/// Looks at the text, and at the strings that it holds as JSON, where escapes can hide a placeholder.
-fn collect(text: &str, names: &mut HashSet<String>) {
-    let mut note = |text: &str| {
-        for found in placeholders(text) {
-            if names.len() < MOST_NAMES {
-                names.insert(found.name.to_owned());
-            }
+pub fn distrust(layers: &Layers, jar: &CookieJar, response: &Response, body: &str, sent: Option<&Sent>) {
+    let echoed = LazyCell::new(|| sent_placeholders(response, sent));
+    let mut note = |name: &str| {
+        if !echoed.contains(name) {
+            layers.memory().distrust(name);
         }
     };
-    note(text);
-    if text.contains("\\u007") || (text.contains("{{") && text.contains('\\')) {
-        let escaped = json_text::strings(text).filter(|quoted| quoted.contains('\\'));
-        escaped.filter_map(|quoted| serde_json::from_str::<String>(quoted).ok()).for_each(|inner| note(&inner));
+    off_the_runtime(body.len(), || each_placeholder(body, &mut note));
+    messages(response, Direction::Received).for_each(|data| each_placeholder(&data, &mut note));
+
+    let headers = response.headers.iter().chain(response.stream.iter().flat_map(|stream| &stream.trailers).flatten());
+    let hops = response.redirects.iter().map(|hop| &hop.location);
+    let status_message = response.stream.iter().flat_map(|stream| &stream.status_message);
+    // Of a redirect's headers, only its cookies remain.
+    let cookies = if response.redirects.is_empty() { Vec::new() } else { jar.pairs() };
+    let texts = headers.map(|(_, value)| value).chain(hops).chain(status_message).chain(&cookies);
+    texts.chain([&response.status_text]).for_each(|text| each_placeholder(text, &mut note));
+}
+
+fn sent_placeholders(response: &Response, sent: Option<&Sent>) -> HashSet<String> {
+    let mut names = HashSet::new();
+    let mut note = |name: &str| _ = names.insert(name.to_owned());
+    messages(response, Direction::Sent).for_each(|data| each_placeholder(&data, &mut note));
+    if let Some(sent) = sent {
+        each_placeholder(&sent.url, &mut note);
+        each_placeholder(&String::from_utf8_lossy(sent.body.as_deref().unwrap_or_default()), &mut note);
+        sent.headers.iter().for_each(|(_, value)| each_placeholder(value, &mut note));
     }
+    names
+}
+
+fn messages(response: &Response, direction: Direction) -> impl Iterator<Item = Cow<'_, str>> {
+    let all = response.stream.iter().flat_map(|stream| &stream.messages);
+    all.filter(move |message| message.direction == direction).map(|message| json::to_text(&message.data))
+}
+
+/// In the text as it is, and under the escapes of URLs and of JSON, which can hide one.
+fn each_placeholder(text: &str, note: &mut impl FnMut(&str)) {
+    let mut look_at = |text: &str| placeholders(text).for_each(|found| note(found.name));
+    look_at(text);
+    let has_braces = text.contains("{{");
+    if text.contains("%7") || (has_braces && text.contains('%')) {
+        look_at(&percent_decode_str(text).decode_utf8_lossy());
+    }
+    if text.contains("\\u007") || (has_braces && text.contains('\\')) {
+        look_at(&without_json_escapes(text));
+    }
+}
+
+/// Not by parsing: a server could write what JavaScript's parser takes and ours does not.
+fn without_json_escapes(text: &str) -> String {
+    let mut pieces = text.split('\\');
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let code = piece.strip_prefix('u').and_then(|digits| u32::from_str_radix(digits.get(..4)?, 16).ok());
+        plain.extend(code.and_then(char::from_u32));
+        plain.push_str(if code.is_some() { &piece["u0000".len()..] } else { piece });
+    }
+    plain
 }
 
 #[cfg(test)]
@@ -71,8 +85,9 @@ mod tests {
         let sent = Sent { url: "http://h/%7B%7Becho%7D%7D".into(), ..Sent::default() };
         distrust(
             &layers,
+            &CookieJar::default(),
             &response,
-            r#"["{{plain}}", "\u007b\u007bescaped}}", "{{a {{inner}}", "{{echo}}"]"#,
+            r#"["\ud800", "{{plain}}", "\u007b\u007bescaped}}", "{{a {{inner}}", "{{echo}}"]"#,
             Some(&sent),
         );
         let is_foreign =

@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
+use indexmap::IndexMap;
 use percent_encoding::percent_decode_str;
 
-use crate::model::{BodyMode, Field, Note, ParamKind, Request, RequestKind};
-use crate::workspace::Saved;
+use crate::model::{BodyMode, Entry, Field, Note, ParamKind, Request, RequestKind};
+use crate::workspace::{Collection, Item, Saved};
 
 /// Something written that has no effect.
 pub struct Inert {
@@ -43,9 +44,23 @@ pub(super) fn located(file: &str, line: Option<u32>, message: &str) -> String {
 }
 
 pub fn inert_parts(saved: &Saved<Request>) -> Vec<Inert> {
-    let found =
-        unsent_body(&saved.value).into_iter().chain(unsent_params(&saved.value)).chain(repeated_headers(&saved.value));
-    let found = found.map(|(kind, field, message)| Inert { kind, line: saved.lines.of(field), message });
+    let request = &saved.value;
+    let repeated = repeated_headers(&request.request.headers, request.kind == RequestKind::WebSocket);
+    with_notes(saved, unsent_body(request).into_iter().chain(unsent_params(request)).chain(repeated))
+}
+
+/// Those of the collection's root and of the requests' folders, each with its file.
+pub fn inert_parts_above<'a>(collection: &'a Collection, items: &'a [Item]) -> Vec<(&'a str, Inert)> {
+    let folders = items.iter().flat_map(|item| &item.folders).map(|folder| &**folder);
+    let roots: IndexMap<_, _> = folders.chain([&collection.root]).map(|root| (root.file.as_str(), root)).collect();
+    let parts = roots.into_iter().flat_map(|(file, root)| {
+        with_notes(root, repeated_headers(&root.value.request.headers, true)).into_iter().map(move |part| (file, part))
+    });
+    parts.collect()
+}
+
+fn with_notes<T>(saved: &Saved<T>, found: impl IntoIterator<Item = Found>) -> Vec<Inert> {
+    let found = found.into_iter().map(|(kind, field, message)| Inert { kind, line: saved.lines.of(field), message });
     saved.notes.iter().map(Inert::from).chain(found).collect()
 }
 
@@ -84,11 +99,12 @@ fn unsent_params(request: &Request) -> Vec<Found> {
         .collect()
 }
 
-fn repeated_headers(request: &Request) -> Vec<Found> {
-    let adds_up = |name: &str| request.kind == RequestKind::WebSocket && name == "sec-websocket-protocol";
+fn repeated_headers(headers: &[Entry], may_be_websocket: bool) -> Vec<Found> {
+    let adds_up = |name: &str| may_be_websocket && name == "sec-websocket-protocol";
     let mut seen = HashSet::new();
-    let headers = request.request.headers.iter().enumerate();
     headers
+        .iter()
+        .enumerate()
         .filter(|(_, header)| {
             let name = header.name.to_ascii_lowercase();
             header.enabled && !name.is_empty() && !adds_up(&name) && !seen.insert(name)

@@ -53,13 +53,12 @@ impl Secrets {
     }
 
     pub fn masker(&self) -> Masker {
-        let known = self.0.as_ref().map(Mutex::lock);
-        let forms: HashSet<String> =
-            known.iter().flat_map(|known| known.iter()).flat_map(|secret| forms(secret)).collect();
+        let secrets = self.0.as_ref().map(|known| known.lock().clone()).unwrap_or_default();
+        let forms: HashSet<String> = secrets.iter().flat_map(|secret| forms(secret)).collect();
         let mut builder = AhoCorasick::builder();
         // The default automaton is slow to build, and most are used for one small reply.
         builder.match_kind(MatchKind::LeftmostLongest).kind(Some(aho_corasick::AhoCorasickKind::NoncontiguousNFA));
-        Masker((!forms.is_empty()).then(|| builder.build(forms).ok()).flatten())
+        Masker { finder: (!forms.is_empty()).then(|| builder.build(forms).ok()).flatten(), secrets }
     }
 }
 
@@ -124,7 +123,10 @@ fn base64_forms(secret: &str) -> Vec<String> {
 }
 
 /// Replaces secrets with stars.
-pub struct Masker(Option<AhoCorasick>);
+pub struct Masker {
+    finder: Option<AhoCorasick>,
+    secrets: HashSet<String>,
+}
 
 impl Masker {
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
@@ -135,14 +137,34 @@ impl Masker {
     }
 
     pub fn bytes<'a>(&self, bytes: &'a [u8]) -> Cow<'a, [u8]> {
-        match self.0.as_ref().filter(|finder| finder.is_match(bytes)) {
-            Some(finder) => finder.replace_all_bytes(bytes, &vec![MASK; finder.patterns_len()]).into(),
-            None => bytes.into(),
-        }
+        let Some(finder) = self.finder.as_ref().filter(|finder| finder.is_match(bytes)) else { return bytes.into() };
+        let mut masked = Vec::with_capacity(bytes.len());
+        finder.replace_all_with_bytes(bytes, &mut masked, |_, _, masked| {
+            masked.extend_from_slice(MASK.as_bytes());
+            true
+        });
+        masked.into()
     }
 
+    /// For a message, in which chai or a script's log may have cut a secret short with `…`.
     pub fn owned(&self, text: &str) -> String {
-        self.text(text).into_owned()
+        let mut masked = String::new();
+        for piece in self.text(text).split_inclusive('…') {
+            match piece.strip_suffix('…').and_then(|before| self.before_cut_secret(before)) {
+                Some(before) => masked.extend([before, MASK, "…"]),
+                None => masked.push_str(piece),
+            }
+        }
+        masked
+    }
+
+    /// What comes before the beginning of a secret, if `text` ends with one.
+    fn before_cut_secret<'a>(&self, text: &'a str) -> Option<&'a str> {
+        let starts = self.secrets.iter().filter_map(|secret| {
+            let opening = &secret[..secret.ceil_char_boundary(SHORTEST_SECRET)];
+            text.match_indices(opening).map(|(start, _)| start).find(|start| secret.starts_with(&text[*start..]))
+        });
+        starts.min().map(|start| &text[..start])
     }
 
     pub fn all(&self, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
@@ -150,7 +172,7 @@ impl Masker {
     }
 
     pub fn value(&self, mut value: Value) -> Value {
-        if self.0.is_some() {
+        if self.finder.is_some() {
             self.quote_secret_numbers(&mut value);
             let Ok(()) = json::rewrite_texts(&mut value, &mut |text| match self.text(text) {
                 Cow::Owned(masked) => Ok::<_, Infallible>(Some(masked)),
@@ -216,6 +238,12 @@ mod tests {
         let masker = masker_of(&["secret", "123456", "short", "{{unresolved}}"]);
         let masked = masker.value(json!({"secret": [123456, 7, "short {{unresolved}}"]}));
         assert_eq!(masked, json!({MASK: [MASK, 7, "short {{unresolved}}"]}));
+    }
+
+    #[test]
+    fn a_secret_that_was_cut_short_is_masked() {
+        let masked = masker_of(&["sk-é123456789"]).owned("expected 'sk-é12345…' to be 'sk-é…' or sk-é12345x…");
+        assert_eq!(masked, "expected '********…' to be 'sk-é…' or sk-é12345x…");
     }
 
     #[test]

@@ -13,6 +13,7 @@ mod introspect;
 mod mask;
 mod options;
 mod persist;
+mod phases;
 mod pipeline;
 mod prepare;
 mod preview;
@@ -33,7 +34,7 @@ use tokio::sync::Semaphore;
 use tokio_util::task::TaskTracker;
 
 pub use self::authorize::Authorization;
-pub use self::inert::{Inert, InertKind, inert_parts};
+pub use self::inert::{Inert, InertKind, inert_parts, inert_parts_above};
 pub use self::inherit::{Lineage, enabled_variables};
 pub use self::introspect::Api;
 pub use self::options::*;

@@ -1,12 +1,9 @@
 //! One attempt at one request: scripts, prepare, send, verify.
 
-use std::path::PathBuf;
-
 use futures_util::future::BoxFuture;
-use serde_json::Value;
 use tokio::time::Instant;
 
-use super::host::ScriptHost;
+use super::host::{Nesting, ScriptHost};
 use super::inert::inert_parts;
 use super::inherit::Lineage;
 use super::prepare::{self, Unsent};
@@ -16,7 +13,7 @@ use super::verify::Received;
 use super::{foreign, send};
 use crate::error::{Error, Result};
 use crate::model::{Draft, Phase, RequestKind, ScriptSlot, millis};
-use crate::script::{Flow, GrpcView, Job, Outcome, Source, Work};
+use crate::script::{FailHandler, Flow};
 use crate::variables::Trace;
 use crate::workspace::Item;
 
@@ -28,13 +25,14 @@ pub struct Attempt<'a> {
     /// What scripts see as `req`.
     pub(super) draft: Draft,
     pub(super) received: Option<Received>,
+    pub(super) fail_handler: Option<FailHandler>,
 }
 
-/// Runs `item` to its end. `depth` counts the levels of `bru.runRequest`; boxed, since those recur.
+/// Runs `item` to its end. Boxed, since `bru.runRequest` recurs.
 pub fn attempt<'a>(
     stage: &'a Stage,
     item: &'a Item,
-    depth: usize,
+    nesting: Nesting,
     deadline: Instant,
 ) -> BoxFuture<'a, (RequestRun, Flow)> {
     Box::pin(async move {
@@ -42,11 +40,12 @@ pub fn attempt<'a>(
         let lineage = stage.lineage(item);
         let mut attempt = Attempt {
             lineage,
-            host: ScriptHost { stage, scope: stage.scope(lineage), depth, deadline },
+            host: ScriptHost::new(stage, stage.scope(lineage), nesting, deadline),
             result: RequestRun::of(stage, item),
             flow: Flow::default(),
             draft: Draft::default(),
             received: None,
+            fail_handler: None,
         };
         attempt.result.warnings.extend(inert_parts(&item.request).iter().map(|part| part.warning(&item.request.file)));
         stage.note_secrets(&attempt.host.scope);
@@ -55,7 +54,8 @@ pub fn attempt<'a>(
         }
         stage.note_secrets(&attempt.host.scope);
 
-        let Attempt { mut result, flow, received, .. } = attempt;
+        let Attempt { mut result, flow, received, host, .. } = attempt;
+        result.warnings.extend(host.into_warnings());
         result.response = received.map(|received| received.response);
         result.duration_ms = millis(began.elapsed());
         result.settle();
@@ -67,6 +67,7 @@ impl Attempt<'_> {
     /// An error ends the request. A later script's throw does not, and is only recorded.
     async fn take_steps(&mut self) -> Result<()> {
         let mut unsent = prepare::draft(self.lineage)?;
+        self.require_answers(&unsent)?;
         self.draft = unsent.draft.clone();
         self.run_scripts(ScriptSlot::PreRequest, Phase::PreRequest).await?;
         if self.flow.skip {
@@ -77,7 +78,11 @@ impl Attempt<'_> {
             self.before_call_start().await?;
         }
         self.fill(&mut unsent)?;
-        self.exchange(unsent).await?;
+        let fail_handler = self.fail_handler.take();
+        match (self.exchange(unsent).await, fail_handler) {
+            (Err(error), Some(handler)) if self.received.is_none() => return self.handle_failure(handler, error).await,
+            (exchanged, _) => exchanged?,
+        }
 
         self.set_post_response_variables().await;
         if let Err(error) = self.run_scripts(ScriptSlot::PostResponse, Phase::PostResponse).await {
@@ -85,6 +90,20 @@ impl Attempt<'_> {
         }
         self.check_assertions().await?;
         self.run_scripts(ScriptSlot::Tests, Phase::Tests).await
+    }
+
+    /// A prompt with no answer must end the request before a script, or the request itself, sends anything.
+    fn require_answers(&mut self, unsent: &Unsent) -> Result<()> {
+        let mut filler = self.host.scope.filler();
+        // Any other fault is for the step that it belongs to, and a script may yet mend it.
+        if !self.lineage.scripts(ScriptSlot::PreRequest).is_empty() {
+            prepare::fill(&mut unsent.clone(), &mut filler).ok();
+        }
+        for assertion in self.lineage.spec().assertions.iter().filter(|assertion| assertion.enabled) {
+            filler.fill(&mut assertion.value.clone()).ok();
+        }
+        let unresolved = filler.trace.unresolved.into_iter().filter(|name| prepare::is_prompt(name)).collect();
+        self.note_unfilled(Trace { unresolved, ..Trace::default() })
     }
 
     /// Takes over what scripts made of the draft, and fills its variables.
@@ -113,7 +132,13 @@ impl Attempt<'_> {
             None => filled.draft,
         };
         if let Some(received) = &self.received {
-            foreign::distrust(&stage.layers, &received.response, received.text(), exchange.sent.as_ref());
+            foreign::distrust(
+                &stage.layers,
+                &stage.cookies,
+                &received.response,
+                received.text(),
+                exchange.sent.as_ref(),
+            );
         }
         self.result.request = exchange.sent;
         if self.lineage.item.request.value.kind == RequestKind::Grpc && self.received.is_some() {
@@ -135,74 +160,5 @@ impl Attempt<'_> {
             (Some(_), Some(file)) => self.result.warnings.push(super::inert::located(file, error.line, &error.message)),
             (Some(_), None) => self.result.warnings.push(error.message),
         }
-    }
-
-    async fn run_scripts(&mut self, slot: ScriptSlot, phase: Phase) -> Result<()> {
-        let outcome = self.scripts(slot, phase, None).await;
-        self.absorb(outcome).map_or(Ok(()), Err)
-    }
-
-    /// Runs the scripts that every level has in `slot`, in one fresh context.
-    pub(super) async fn scripts(&self, slot: ScriptSlot, phase: Phase, grpc: Option<GrpcView<'_>>) -> Outcome {
-        let scripts = self.lineage.scripts(slot);
-        if scripts.is_empty() {
-            return Outcome::default();
-        }
-        let paths: Vec<PathBuf> = scripts.iter().map(|script| self.absolute(script.file)).collect();
-        let sources: Vec<_> = scripts
-            .iter()
-            .zip(&paths)
-            .map(|(script, path)| Source {
-                code: script.value,
-                file: script.file,
-                line: script.line.unwrap_or(1),
-                path,
-            })
-            .collect();
-        self.run_job(Work::Scripts { phase, sources: &sources }, grpc).await
-    }
-
-    /// Evaluates assertions or expressions in JavaScript.
-    pub(super) async fn evaluate(&mut self, work: Work<'_>) -> (Vec<Result<Option<Value>, String>>, Option<Error>) {
-        let mut outcome = self.run_job(work, None).await;
-        (std::mem::take(&mut outcome.evaluated), self.absorb(outcome))
-    }
-
-    async fn run_job(&self, work: Work<'_>, grpc: Option<GrpcView<'_>>) -> Outcome {
-        let stage = self.host.stage;
-        let job = Job {
-            work,
-            place: stage.place(),
-            request: grpc.is_none().then_some(&self.draft),
-            response: self.received.as_ref().filter(|_| grpc.is_none()).map(Received::view),
-            assertions: &self.result.assertions,
-            grpc,
-            deadline: self.host.deadline,
-        };
-        stage.machinery.engine.run(job, &self.host).await
-    }
-
-    /// Keeps all that a phase did, and gives back its error.
-    pub(super) fn absorb(&mut self, outcome: Outcome) -> Option<Error> {
-        self.result.tests.extend(outcome.tests);
-        self.result.logs.extend(outcome.logs);
-        self.result.warnings.extend(outcome.warnings);
-        if let Some(draft) = outcome.request {
-            self.draft = draft;
-        }
-        if let Some((received, body)) = self.received.as_mut().zip(outcome.replaced_body) {
-            received.replaced_body = Some(body);
-        }
-        self.flow.skip |= outcome.flow.skip;
-        self.flow.stop |= outcome.flow.stop;
-        self.flow.next = outcome.flow.next.or(self.flow.next.take());
-        outcome.error
-    }
-
-    /// Of a file of this collection, which is named from the workspace.
-    fn absolute(&self, file: &str) -> PathBuf {
-        let collection = self.lineage.collection;
-        let inside = file.strip_prefix(&collection.path).and_then(|rest| rest.strip_prefix('/'));
-        collection.directory().join(inside.unwrap_or(file))
     }
 }

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::inert::inert_parts;
+use super::inert::{inert_parts, inert_parts_above};
 use super::prepare::{self, Unsent};
 use super::result::SentView;
 use super::stage::Stage;
@@ -73,6 +73,8 @@ impl Preview {
         let request = Unscripted::of(stage, item)?;
         let mut warnings = stage.environments.warnings.clone();
         warnings.extend(inert_parts(&item.request).iter().map(|part| part.warning(&item.request.file)));
+        let above = inert_parts_above(&stage.collection, std::slice::from_ref(item));
+        warnings.extend(above.iter().map(|(file, part)| part.warning(file)));
         let is_http = matches!(item.request.value.kind, RequestKind::Http | RequestKind::Graphql);
         let exchange = match request.finish(stage, item, &mut warnings) {
             Ok((prepared, route)) if is_http => http::preview(&prepared, stage.session(&route, stage.deadline())),

@@ -10,7 +10,7 @@ use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
 use super::mask::{Masker, Secrets};
-use super::{BodyWindow, Detail, OnEnd, RequestRun, RequestView, RunOptions, Status};
+use super::{BodyWindow, Detail, OnEnd, RequestRun, RequestView, RunOptions, Status, off_the_runtime};
 use crate::error::{Code, Error, Result};
 use crate::model::limits::STORED_RUN_BYTES;
 use crate::model::{Verdict, millis};
@@ -209,7 +209,9 @@ impl Tally {
 
 impl Snapshot {
     pub fn view(&self, result: &RequestRun, window: BodyWindow) -> RequestView {
-        RequestView::of(result, window, &self.masker)
+        let request = result.request.as_ref().and_then(|sent| sent.body.as_ref());
+        let bodies = result.response.iter().map(|response| &response.body).chain(request);
+        off_the_runtime(bodies.map(|body| body.len()).sum(), || RequestView::of(result, window, &self.masker))
     }
 
     /// The whole response body, if it is JSON that is not too large to parse.

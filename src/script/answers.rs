@@ -52,7 +52,7 @@ fn look_up(question: Question, job: &Job, host: &dyn Host) -> Result<Option<Valu
         Question::Transcript => {
             job.grpc.map(|call| call.transcript.iter().map(|message| views::message(&call, message)).collect())
         }
-        Question::Wait(_) | Question::BodyText | Question::Library(_) => None,
+        Question::Wait(_) | Question::Failure | Question::BodyText | Question::Library(_) => None,
     })
 }
 

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::time::Instant;
 
+use super::process::Worker;
 use crate::error::{Error, Result};
 use crate::model::{
     AssertionResult, Draft, Headers, LogLine, Message, Operator, Phase, Response, ScriptSlot, TestResult,
@@ -99,7 +100,7 @@ pub struct GrpcView<'a> {
 }
 
 /// All that a phase did, up to its end or its error. Variables and cookies change through the host.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Outcome {
     pub tests: Vec<TestResult>,
     pub logs: Vec<LogLine>,
@@ -112,7 +113,11 @@ pub struct Outcome {
     pub flow: Flow,
     /// `Ok(None)` is `undefined`.
     pub evaluated: Vec<Result<Option<Value>, String>>,
+    pub fail_handler: Option<FailHandler>,
 }
+
+/// A function given to `req.onFail`, which lives in its worker. Dropping it kills that.
+pub struct FailHandler(pub(super) Worker);
 
 /// What a script gave to `res.setBody`.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -84,6 +84,7 @@ pub enum Notice {
     Log(LogLine),
     Warn(String),
     ParsedBody,
+    ParsedRequestBody,
     Evaluated(Evaluated),
     Request(Box<Draft>),
     Body(ReplacedBody),
@@ -98,6 +99,8 @@ pub enum Notice {
 pub enum Question {
     /// Until a task settles, or for so many milliseconds.
     Wait(Option<u32>),
+    /// The phase is over, but for a function given to `req.onFail`. Answered only if no response comes.
+    Failure,
     Get {
         layer: Layer,
         name: String,

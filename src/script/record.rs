@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::protocol::{Answer, Evaluated, Failure, Location, Notice};
-use super::{Job, Outcome, Source, Work};
+use super::{FailHandler, Job, Outcome, Source, Work};
 use crate::error::{Code, Error, Result};
 use crate::model::json::holds_big_integer;
 use crate::model::json_text;
@@ -44,6 +44,9 @@ impl<'a> Record<'a> {
             Notice::Log(line) => self.log(line),
             Notice::Warn(warning) => self.warn(&warning),
             Notice::ParsedBody => self.check_json(self.job.response.map_or("", |view| view.text)),
+            Notice::ParsedRequestBody => {
+                self.check_json(self.job.request.and_then(|draft| draft.body.as_str()).unwrap_or_default());
+            }
             Notice::Evaluated(Evaluated { ok, error }) if self.outcome.evaluated.len() < self.evaluations() => {
                 let value = ok.map(Option::unwrap_or_default);
                 self.outcome.evaluated.push(error.map_or(Ok(value), |failure| Err(failure.message)));
@@ -57,9 +60,11 @@ impl<'a> Record<'a> {
     }
 
     /// `ending` is an error where the worker was stopped.
-    pub fn finish(mut self, ending: Result<()>) -> Outcome {
-        if let Err(error) = ending {
-            self.outcome.error = Some(if error.file.is_some() { error } else { self.placed(error, None) });
+    pub fn finish(mut self, ending: Result<Option<FailHandler>>) -> Outcome {
+        match ending {
+            Ok(handler) => self.outcome.fail_handler = handler,
+            Err(error) if error.file.is_some() => self.outcome.error = Some(error),
+            Err(error) => self.outcome.error = Some(self.placed(error, None)),
         }
         let cause = self.outcome.error.as_ref().map_or("it was not evaluated", |error| &error.message);
         let missing = Err(cause.to_owned());

@@ -9,41 +9,49 @@ use super::process::Worker;
 use super::protocol::{Frame, Notice, Question};
 use super::record::Record;
 use super::tasks::Tasks;
-use super::{Host, Job, answers, views};
+use super::{Engine, Host, Job, answers};
 use crate::error::{Code, Error, Result};
 
 /// After this long, a job no longer makes others wait.
 const QUICK: Duration = Duration::from_millis(100);
 
+pub enum Ending {
+    Done,
+    /// The worker waits to hear that its request failed.
+    AwaitsFailure,
+}
+
 pub struct Session<'a, 'r> {
+    engine: &'a Engine,
     job: &'a Job<'a>,
     host: &'a dyn Host,
     record: &'a mut Record<'r>,
     tasks: Tasks<'a>,
-    compute_limit: Duration,
     /// Moves on by the length of every wait.
     compute_deadline: Instant,
 }
 
 impl<'a, 'r> Session<'a, 'r> {
-    pub fn new(job: &'a Job<'a>, host: &'a dyn Host, record: &'a mut Record<'r>, compute_limit: Duration) -> Self {
-        let compute_deadline = Instant::now() + compute_limit;
-        Self { job, host, record, tasks: Tasks::new(host), compute_limit, compute_deadline }
+    pub fn new(engine: &'a Engine, job: &'a Job<'a>, host: &'a dyn Host, record: &'a mut Record<'r>) -> Self {
+        let compute_deadline = Instant::now() + engine.compute_limit;
+        Self { engine, job, host, record, tasks: Tasks::new(host), compute_deadline }
     }
 
-    /// After an error, the worker is fit only to be killed.
-    pub async fn run(mut self, worker: &mut Worker, turn: &mut Turn<'_>) -> Result<()> {
+    /// `opening` is what the worker waits for. After an error, the worker is fit only to be killed.
+    pub async fn run(mut self, worker: &mut Worker, opening: Vec<u8>, mut turn: Turn<'_>) -> Result<Ending> {
         let turn_ends = Instant::now() + QUICK;
-        worker.send(&views::job(self.job)).await?;
+        worker.send(&opening).await?;
+        drop(opening);
         loop {
             let alarm = if turn.is_some() { turn_ends.min(self.compute_deadline) } else { self.compute_deadline };
             tokio::select! {
                 frame = worker.receive() => match frame? {
-                    Frame::Ready => return Ok(()),
+                    Frame::Ready => return Ok(Ending::Done),
+                    Frame::Question(Question::Failure) => return Ok(Ending::AwaitsFailure),
                     Frame::OutOfMemory => return Err(out_of_memory()),
                     Frame::Notice(notice) => self.heed(notice)?,
                     Frame::Question(Question::Wait(ms)) => {
-                        *turn = None;
+                        turn = None;
                         worker.send(&self.wait(ms).await).await?;
                     }
                     Frame::Question(question) => {
@@ -69,7 +77,10 @@ impl<'a, 'r> Session<'a, 'r> {
             Notice::ResetCredential(id) => self.host.reset_oauth2_credential(&id),
             Notice::ClearCookies => self.host.cookies().clear(),
             Notice::Start { id, task } => self.tasks.start(id, task)?,
-            Notice::Idled(ms) => self.compute_deadline += Duration::from_millis(ms.into()),
+            // A safe script could say so too, to win time.
+            Notice::Idled(ms) if self.engine.developer.is_some() => {
+                self.compute_deadline += Duration::from_millis(ms.into())
+            }
             finding => self.record.note(finding)?,
         }
         Ok(())
@@ -84,8 +95,11 @@ impl<'a, 'r> Session<'a, 'r> {
     }
 
     fn out_of_time(&self) -> Error {
-        Error::new(Code::Timeout, format!("the script computed for more than {} ms", self.compute_limit.as_millis()))
-            .hint("look for an endless loop, or raise BRUNO_SCRIPT_TIMEOUT_MS")
+        Error::new(
+            Code::Timeout,
+            format!("the script computed for more than {} ms", self.engine.compute_limit.as_millis()),
+        )
+        .hint("look for an endless loop, or raise BRUNO_SCRIPT_TIMEOUT_MS")
     }
 }
 

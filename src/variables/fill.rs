@@ -21,6 +21,8 @@ pub struct Filler<'a> {
     author: Author,
     /// Placeholders known to be the user's, though a script has had its hands on the text.
     vouched: HashSet<String>,
+    /// By how much the texts have grown, together: a value may hold any number of them.
+    growth: usize,
     pub trace: Trace,
 }
 
@@ -54,7 +56,7 @@ type Written = HashMap<String, Option<Range<usize>>>;
 
 impl<'a> Filler<'a> {
     pub(super) fn new(scope: &'a Scope, author: Author) -> Self {
-        Self { scope, author, vouched: HashSet::new(), trace: Trace::default() }
+        Self { scope, author, vouched: HashSet::new(), growth: 0, trace: Trace::default() }
     }
 
     /// For texts that a script may have changed. `original` names the placeholders that they had before.
@@ -112,7 +114,7 @@ impl<'a> Filler<'a> {
                 self.note_use(name, &made.as_str().into(), Layer::Dynamic);
                 append(&mut output, &if escape_dynamic { json_escaped(made) } else { made })?;
             } else if let Some(Some(span)) = written.get(name) {
-                make_room(&output, span.len())?;
+                check_size(output.len() + span.len())?;
                 output.extend_from_within(span.clone());
             } else if let Some(found) = self.scope.look_up(name).filter(|_| !written.contains_key(name)) {
                 self.note_use(name, &found.value, found.layer);
@@ -128,6 +130,8 @@ impl<'a> Filler<'a> {
                 append(&mut output, as_written)?;
             }
         }
+        self.growth += output.len().saturating_sub(text.len());
+        check_size(self.growth)?;
         Ok(Some(output))
     }
 
@@ -148,13 +152,13 @@ impl<'a> Filler<'a> {
 }
 
 fn append(output: &mut String, text: &str) -> Result<()> {
-    make_room(output, text.len())?;
+    check_size(output.len() + text.len())?;
     output.push_str(text);
     Ok(())
 }
 
-fn make_room(output: &str, more: usize) -> Result<()> {
-    if output.len() + more <= INTERPOLATED_BYTES {
+fn check_size(bytes: usize) -> Result<()> {
+    if bytes <= INTERPOLATED_BYTES {
         return Ok(());
     }
     let message = format!("with its variables filled, a value would pass {} MiB", INTERPOLATED_BYTES >> 20);

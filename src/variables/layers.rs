@@ -7,6 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 
+use super::memory::{check_size, weight};
 use super::{Changes, Layer, Memory, Variables};
 use crate::error::Result;
 
@@ -37,6 +38,8 @@ struct State {
     /// The caller's runtime variables beat the memory's, until a script changes them.
     given: Variables,
     row: Variables,
+    /// The bytes that scripts have added to the row.
+    row_growth: usize,
     recent: IndexMap<Layer, Variables>,
     changed: IndexSet<(Layer, String)>,
 }
@@ -71,7 +74,8 @@ impl Layers {
     }
 
     pub fn begin_iteration(&self, row: Variables) {
-        self.state.lock().row = row;
+        let mut state = self.state.lock();
+        (state.row, state.row_growth) = (row, 0);
     }
 
     /// What has been set since this was last asked.
@@ -118,6 +122,11 @@ impl Layers {
     pub(super) fn change(&self, layer: Layer, name: &str, value: Option<Value>) -> Result<()> {
         let mut state = self.state.lock();
         if layer == Layer::Iteration {
+            let [old, new] =
+                [state.row.get(name), value.as_ref()].map(|value| value.map_or(0, |_| weight(name, value)));
+            let growth = (state.row_growth + new).saturating_sub(old);
+            check_size(growth, name)?;
+            state.row_growth = growth;
             put(&mut state.row, name, value);
             return Ok(());
         }

@@ -35,12 +35,10 @@ impl Memory {
 
     pub(super) fn set(&mut self, layer: Layer, name: &str, value: Option<Value>) -> Result<()> {
         let changes = self.changes.entry(layer).or_default();
-        let freed = changes.get(name).map_or(0, |old| weight(name, old));
-        let bytes = self.bytes - freed + weight(name, &value);
-        if bytes > MAX_BYTES && value.is_some() {
-            let message =
-                format!("with `{name}`, the variables that scripts have set would pass {} MiB", MAX_BYTES >> 20);
-            return Err(Error::new(Code::TooLarge, message).hint("store less, or run with `fresh: true`"));
+        let freed = changes.get(name).map_or(0, |old| weight(name, old.as_ref()));
+        let bytes = self.bytes - freed + weight(name, value.as_ref());
+        if value.is_some() {
+            check_size(bytes, name)?;
         }
         self.bytes = bytes;
         changes.insert(name.to_owned(), value);
@@ -50,7 +48,7 @@ impl Memory {
     /// Forgets a change, as when it has been saved to its file.
     pub fn forget(&mut self, layer: Layer, name: &str) {
         if let Some(old) = self.changes.get_mut(&layer).and_then(|changes| changes.swap_remove(name)) {
-            self.bytes -= weight(name, &old);
+            self.bytes -= weight(name, old.as_ref());
         }
     }
 
@@ -76,6 +74,15 @@ fn innermost(name: &str) -> &str {
     name.rsplit('{').next().unwrap_or(name)
 }
 
-fn weight(name: &str, value: &Option<Value>) -> usize {
-    name.len() + value.as_ref().map_or(size_of::<Value>(), json::weight)
+/// `bytes` is what the variables that scripts set would hold, with the one of that name.
+pub(super) fn check_size(bytes: usize, name: &str) -> Result<()> {
+    if bytes <= MAX_BYTES {
+        return Ok(());
+    }
+    let message = format!("with `{name:.100}`, the variables that scripts have set would pass {} MiB", MAX_BYTES >> 20);
+    Err(Error::new(Code::TooLarge, message).hint("store less, or run with `fresh: true`"))
+}
+
+pub(super) fn weight(name: &str, value: Option<&Value>) -> usize {
+    name.len() + value.map_or(size_of::<Value>(), json::weight)
 }

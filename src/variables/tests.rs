@@ -144,3 +144,16 @@ proptest! {
         prop_assert_eq!(filled, [before, value, after].concat());
     }
 }
+
+#[test]
+fn many_texts_in_one_value_share_its_limit() {
+    let scope = scope_with(json!({"large": "x".repeat(1 << 20)}));
+    assert_eq!(scope.interpolate(&json!(vec!["{{large}}"; 65])).unwrap_err().code, Code::TooLarge);
+}
+
+#[test]
+fn a_script_cannot_grow_an_iterations_row_without_end() {
+    let (scope, large) = (Scope::default(), || Value::from("x".repeat(50 << 20)));
+    let outcomes = ["a", "a", "b", "c"].map(|name| scope.set(Layer::Iteration, name, large()).is_ok());
+    assert_eq!(outcomes, [true, true, true, false]);
+}

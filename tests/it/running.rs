@@ -368,3 +368,16 @@ async fn a_run_can_be_started_now_and_read_later() {
             .contains("sticky")
     );
 }
+
+#[tokio::test]
+async fn a_header_repeated_in_a_folder_is_warned_of_and_found() {
+    let api = Api::start().await;
+    let workspace = collection()
+        .file("c/f/folder.bru", "headers {\n  a: 1\n  A: 2\n}\n")
+        .file("c/f/r.bru", bru("GET", &api.url("/")));
+    let daemon = Daemon::start(&workspace).await;
+    let run = daemon.call("bruno_run_request", at("f/r.bru")).await;
+    assert!(warnings(&run).contains("c/f/folder.bru:3: the header `A` is repeated"), "{run:#}");
+    let check = daemon.call("bruno_check_collection", json!({"collection_path": "c"})).await;
+    assert_eq!(check["findings"][0]["rule"], "repeated_header");
+}

@@ -1,6 +1,8 @@
 //! What scripts can do, and what a run says about them, in both sandboxes.
 
 mod limits;
+mod requests;
+mod secrets;
 
 use axum::Router;
 use axum::routing::get;
@@ -27,6 +29,8 @@ impl Bench {
             .route("/order", get(([("content-type", "application/json")], ORDER)))
             .route("/big", get(r#"{"id": 9007199254740993}"#))
             .route("/long", get(json!({"text": "é".repeat(100_000)}).to_string()))
+            .route("/sly", get(r#"{"text": "\ud800\u007b\u007bapi}}"}"#))
+            .route("/hop", get((StatusCode::FOUND, [("location", "/order"), ("set-cookie", "c={{api}}")])))
             .route("/gone", get(StatusCode::NOT_FOUND));
         let api = Api::with(routes).await;
         let workspace = Workspace::new().bru_collection("c");

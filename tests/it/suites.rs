@@ -198,6 +198,7 @@ async fn a_long_run_is_cut_with_failures_first_and_is_a_resource() {
     let workspace = collection(&api, &[("warns", "req.setHeader('x', '{{nope}}')"), ("fails", FAILS)]);
     let daemon = Daemon::start_with(&workspace, &[("BRUNO_MAX_REPLY_BYTES", "8192")]).await;
     let first = run(&daemon, json!({"run_id": "r", "iterations": 20, "detail": "failures"})).await;
+    assert_eq!(first["results"][0]["run_id"], "r");
     let (mut page, mut indexes) = (first.clone(), Vec::new());
     loop {
         assert!(page.to_string().len() <= 8192);

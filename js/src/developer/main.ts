@@ -1,7 +1,9 @@
 // The developer sandbox. This file runs in a new Node context for each job.
-import { hasTasks, waitForTasks } from '../host';
+import { failHandler } from '../globals/req';
+import { ask, hasTasks, waitForTasks } from '../host';
+import { inNodeTerms } from '../http';
 import { library, surroundLibraries } from '../libraries';
-import { begin, end, hasFailed, install, isAwaiting } from '../phase';
+import { attempt, begin, end, hasFailed, install, isAwaiting } from '../phase';
 import { defineLazily } from '../values';
 import { builtIn, require } from './require';
 
@@ -18,6 +20,16 @@ export async function run(job: string): Promise<void> {
   install(require);
   defineLazily(globalThis, { jwt: () => library('jsonwebtoken') }, false);
   begin(job);
+  await runToEnd();
+
+  const handler = failHandler;
+  if (!handler || hasFailed()) return;
+  const error = Object.assign(new Error(), inNodeTerms(ask('failure', null)));
+  void attempt(() => handler(error));
+  await runToEnd();
+}
+
+async function runToEnd(): Promise<void> {
   await new Promise((resolve) => setImmediate(resolve));
   while (!hasFailed() && (isAwaiting() || hasTasks())) {
     const asksDaemon = hasTasks();

@@ -2,8 +2,9 @@
 import { changing, headerItems, headerStore, request } from '../draft';
 import { tell } from '../host';
 import { binaryBody } from '../http';
+import { job } from '../job';
 import { headerListOf } from '../lists';
-import { contentType, copy, defineLazily, handOut, isObject, parseOrKeep, stringify, toCount } from '../values';
+import { contentType, copy, defineLazily, handOut, isObject, once, parseOrKeep, stringify, toCount } from '../values';
 
 interface BodyOptions {
   raw?: boolean;
@@ -12,6 +13,9 @@ interface BodyOptions {
 /** In the developer sandbox, a script may change the request through what a getter returns. */
 const exposed = () => (platform.safe ? request() : changing());
 const isJson = (options?: BodyOptions) => !options?.raw && contentType(request().headers).includes('json');
+const noteParsing = once(() => tell('parsedRequestBody', null));
+
+export let failHandler: ((error: Error) => unknown) | undefined;
 
 export const req = {
   getName: () => request().name,
@@ -46,7 +50,9 @@ export const req = {
 
   getBody(options?: BodyOptions): unknown {
     const body = handOut(exposed().body) ?? undefined;
-    return isJson(options) ? parseOrKeep(body) : body;
+    if (!isJson(options)) return body;
+    noteParsing();
+    return parseOrKeep(body);
   },
   setBody(body: unknown, options?: BodyOptions): void {
     changing().body = isObject(body) && isJson(options) && !binaryBody(body) ? stringify(body) : handOut(body);
@@ -62,7 +68,10 @@ export const req = {
   disableParsingResponseJson(): void {
     changing().parseResponseJson = false;
   },
-  onFail: () => tell('warn', 'the function given to req.onFail() is never called: a request with no response is an error'),
+  onFail(handler: typeof failHandler): void {
+    if (platform.safe) tell('warn', 'the function given to req.onFail() is called only under BRUNO_SANDBOX=developer');
+    else if (typeof handler === 'function' && !job.response) failHandler = handler;
+  },
 };
 
 defineLazily(req, {

@@ -49,6 +49,11 @@ impl CookieJar {
         found.into_iter().map(Cookie::from).collect()
     }
 
+    /// Every cookie, as `name=value`.
+    pub fn pairs(&self) -> Vec<String> {
+        self.0.lock().iter().map(|stored| format!("{}={}", stored.name(), stored.value())).collect()
+    }
+
     /// Takes a `Set-Cookie` header from `url`. As in a browser, one that is not valid there is passed over.
     pub fn receive(&self, url: &Url, header: &str) {
         if let Some(raw) = parse_set_cookie(header)

@@ -63,7 +63,7 @@ pub(super) fn encode(
 
 /// A file that cannot be sent is a fault of the request, whatever kept it from being read.
 pub(super) fn read_upload(collection: &Collection, path: &str) -> Result<Bytes> {
-    collection.read_upload(path.trim()).map_err(|mut error| {
+    tokio::task::block_in_place(|| collection.read_upload(path.trim())).map_err(|mut error| {
         if error.code != Code::TooLarge {
             error.code = Code::InvalidRequest;
         }

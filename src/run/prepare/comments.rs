@@ -9,8 +9,9 @@ pub fn without_comments(text: &str) -> Cow<'_, str> {
     }
     let mut output = String::with_capacity(text.len());
     let mut rest = text;
+    let mut line_is_blank = true;
     while let Some(at) = rest.find(['"', '\'', '/']) {
-        output.push_str(&rest[..at]);
+        keep(&rest[..at], &mut output, &mut line_is_blank);
         rest = &rest[at..];
         let comment_length = if rest.starts_with("//") {
             rest.find(['\r', '\n']).unwrap_or(rest.len())
@@ -19,21 +20,27 @@ pub fn without_comments(text: &str) -> Cow<'_, str> {
             end + "/**/".len()
         } else {
             let (kept, after) = rest.split_at(if rest.starts_with('/') { 1 } else { string_length(rest) });
-            output.push_str(kept);
+            keep(kept, &mut output, &mut line_is_blank);
             rest = after;
             continue;
         };
         rest = &rest[comment_length..];
 
-        let before_indent = output.trim_end_matches([' ', '\t']);
-        if before_indent.is_empty() || before_indent.ends_with('\n') {
-            output.truncate(before_indent.len());
+        if line_is_blank {
+            output.truncate(output.trim_end_matches([' ', '\t']).len());
             let after_blanks = rest.trim_start_matches([' ', '\t', '\r']);
             rest = after_blanks.strip_prefix('\n').unwrap_or(rest);
         }
     }
     output.push_str(rest);
     output.into()
+}
+
+fn keep(text: &str, output: &mut String, line_is_blank: &mut bool) {
+    output.push_str(text);
+    if let Some(last) = text.trim_end_matches([' ', '\t']).bytes().next_back() {
+        *line_is_blank = last == b'\n';
+    }
 }
 
 /// Of the quoted string at the start of `text`, which ends with its line at the latest.

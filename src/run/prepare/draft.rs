@@ -1,5 +1,7 @@
 //! Builds the request that pre-request scripts see, and the one that later scripts do.
 
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
 
 use super::comments::without_comments;
@@ -138,10 +140,11 @@ pub fn draft_as_sent(mut filled: Draft, sent: &Sent) -> Draft {
         _ => {}
     }
     // A written header keeps its spelling, as `req.getHeader` matches names exactly.
+    let enabled = filled.headers.iter().enumerate().filter(|(_, header)| header.enabled);
+    let written: HashMap<_, _> = enabled.map(|(index, header)| (header.name.to_ascii_lowercase(), index)).collect();
     for (name, value) in &sent.headers {
-        let mut written = filled.headers.iter_mut().filter(|header| header.enabled);
-        match written.rfind(|header| header.name.eq_ignore_ascii_case(name)) {
-            Some(header) => header.value.clone_from(value),
+        match written.get(&name.to_ascii_lowercase()) {
+            Some(index) => filled.headers[*index].value.clone_from(value),
             None => filled.headers.push(Entry::new(name, value)),
         }
     }

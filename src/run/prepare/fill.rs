@@ -92,7 +92,7 @@ pub fn explain(trace: &Trace, warnings: &mut Vec<String>) -> Result<()> {
     Err(Error::new(Code::InvalidRequest, format!("no answer was given to {}", braced(prompts))).hint(hint))
 }
 
-fn is_prompt(name: &str) -> bool {
+pub fn is_prompt(name: &str) -> bool {
     name.strip_prefix('?').is_some_and(|label| !label.is_empty() && label.trim() == label && !label.contains('{'))
 }
 

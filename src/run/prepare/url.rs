@@ -1,5 +1,7 @@
 //! Finishes a URL: path params, a scheme, and `encodeUrl`.
 
+use std::collections::HashMap;
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode, utf8_percent_encode};
 use url::Url;
 
@@ -63,8 +65,9 @@ fn origin_length(url: &str) -> usize {
 }
 
 fn with_path_params(path: &str, params: &[Entry]) -> String {
+    let first_by_name: HashMap<_, _> = params.iter().rev().map(|param| (param.name.as_str(), param)).collect();
     let value_of = |name: &str| {
-        let param = params.iter().find(|param| param.name == name)?;
+        let param = *first_by_name.get(name)?;
         (param.enabled && !param.value.trim().is_empty()).then_some(param.value.as_str())
     };
     let segments = path.split('/').map(|segment| match segment.strip_prefix(':') {
@@ -75,7 +78,10 @@ fn with_path_params(path: &str, params: &[Entry]) -> String {
             pieces.fold(first, |filled, piece| {
                 let name_length = piece.find(|each: char| !each.is_ascii_alphanumeric() && each != '_');
                 let (name, after) = piece.split_at(name_length.unwrap_or(piece.len()));
-                value_of(name).map_or_else(|| format!("{filled}:{piece}"), |value| format!("{filled}{value}{after}"))
+                match value_of(name) {
+                    Some(value) => filled + value + after,
+                    None => filled + ":" + piece,
+                }
             })
         }
         None => segment.to_owned(),

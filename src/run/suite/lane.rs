@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use super::Shared;
 use crate::error::{Code, Error, Result, suggestion};
-use crate::model::limits::{JUMPS_PER_RUN, REQUESTS_PER_RUN};
+use crate::model::limits::{JUMPS_PER_RUN, REQUESTS_PER_RUN, RUN_BYTES};
+use crate::run::host::Nesting;
 use crate::run::stage::Stage;
 use crate::run::{RequestRun, Status, pipeline};
 use crate::script::Flow;
@@ -42,7 +43,7 @@ impl<'a> Lane<'a> {
             if flow.stop || (shared.pace.bail && result.status.is_failure()) {
                 shared.is_stopped.store(true, Relaxed);
             }
-            let jump = flow.next.filter(|_| shared.follows_jumps && shared.goes_on());
+            let jump = flow.next.filter(|_| shared.is_collection_run && shared.goes_on());
             index = match &jump {
                 None => index + 1,
                 Some(None) => items.len(),
@@ -58,8 +59,12 @@ impl<'a> Lane<'a> {
         let mut attempts = 0;
         loop {
             attempts += 1;
-            let attempt =
-                self.shared.run.cancelled.run_until_cancelled(pipeline::attempt(stage, item, 0, stage.deadline()));
+            let attempt = self.shared.run.cancelled.run_until_cancelled(pipeline::attempt(
+                stage,
+                item,
+                Nesting::default(),
+                stage.deadline(),
+            ));
             let cancelled =
                 || (RequestRun { status: Status::Cancelled, ..RequestRun::of(stage, item) }, Flow::default());
             let (mut result, flow) = attempt.await.unwrap_or_else(cancelled);
@@ -73,7 +78,7 @@ impl<'a> Lane<'a> {
     }
 
     fn list_as_unreached(&self, items: &[&Item]) {
-        let status = if self.shared.follows_jumps { Status::Skipped } else { Status::Cancelled };
+        let status = if self.shared.is_collection_run { Status::Skipped } else { Status::Cancelled };
         for item in items {
             self.shared.run.add(RequestRun { status, position: usize::MAX, ..RequestRun::of(&self.stage, item) });
         }
@@ -113,7 +118,8 @@ impl Shared<'_> {
             on_progress(done, self.expected.max(done), &name);
         }
         let jumps = self.jumps.fetch_add(jumped.into(), Relaxed) + usize::from(jumped);
-        check_limits(jumps, done, &name)
+        check_limits(jumps, done, &name)?;
+        if self.is_collection_run { check_weight(self.run.weight(), &name) } else { Ok(()) }
     }
 }
 
@@ -129,6 +135,15 @@ fn check_limits(jumps: usize, requests: usize, last_name: &str) -> Result<()> {
     Err(error.hint("look for a `setNextRequest` loop that never ends"))
 }
 
+/// A large run sheds its bodies, but never its tests.
+fn check_weight(bytes: usize, last_name: &str) -> Result<()> {
+    if bytes <= RUN_BYTES {
+        return Ok(());
+    }
+    let message = format!("the run was ended at `{last_name}`, with more than {} MiB of results", RUN_BYTES >> 20);
+    Err(Error::new(Code::TooLarge, message).hint("run fewer requests at a time, or record fewer tests"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -141,5 +156,6 @@ mod tests {
             "the run was ended at `a`, after more than 10000 jumps"
         );
         assert_eq!(check_limits(0, 100_001, "a").unwrap_err().code, Code::TooLarge);
+        assert_eq!([RUN_BYTES, RUN_BYTES + 1].map(|bytes| check_weight(bytes, "a").is_ok()), [true, false]);
     }
 }

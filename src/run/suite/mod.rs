@@ -11,7 +11,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use indexmap::{IndexMap, IndexSet};
 
 use self::lane::Lane;
-use super::inert::Inert;
+use super::inert::inert_parts_above;
 use super::record::Subject;
 use super::stage::Stage;
 use super::{Detail, Grouping, Iterations, OnProgress, Pace, Run, RunOptions, SuiteOptions, persist};
@@ -38,7 +38,7 @@ struct Shared<'a> {
     run: &'a Run,
     options: &'a RunOptions,
     pace: Pace,
-    follows_jumps: bool,
+    is_collection_run: bool,
     expected: usize,
     on_progress: Option<OnProgress>,
     is_stopped: AtomicBool,
@@ -94,7 +94,7 @@ impl Suite {
             run,
             options,
             pace: self.pace,
-            follows_jumps: self.detail.is_some(),
+            is_collection_run: self.detail.is_some(),
             expected: self.items.len() * self.rows.len(),
             on_progress,
             is_stopped: AtomicBool::new(false),
@@ -147,9 +147,8 @@ impl Suite {
 
     /// About the files that the requests share.
     fn warnings(&self) -> IndexSet<String> {
-        let folders = self.items.iter().flat_map(|item| &item.folders).map(|folder| &**folder);
-        let roots = folders.chain([&self.stage.collection.root]);
-        let notes = roots.flat_map(|root| root.notes.iter().map(|note| Inert::from(note).warning(&root.file)));
+        let inert = inert_parts_above(&self.stage.collection, &self.items);
+        let notes = inert.iter().map(|(file, part)| part.warning(file));
         let mut warnings: IndexSet<_> = self.stage.environments.warnings.iter().cloned().chain(notes).collect();
 
         let unseen = self.items.iter().map(|item| item.pathname.as_str()).filter(|path| path.ends_with(".yaml"));

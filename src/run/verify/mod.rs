@@ -106,12 +106,7 @@ impl Attempt<'_> {
         if plain.iter().all(Option::is_some) {
             return plain.into_iter().flatten().collect();
         }
-        let (evaluated, error) = self.evaluate(work).await;
-        let cause = error.map_or_else(|| "it was not evaluated".to_owned(), |error| error.message);
-        let mut evaluated = evaluated.into_iter();
-        plain
-            .into_iter()
-            .map(|value| value.or_else(|| evaluated.next()).unwrap_or_else(|| Err(cause.clone())))
-            .collect()
+        let mut evaluated = self.evaluate(work).await.into_iter();
+        plain.into_iter().filter_map(|value| value.or_else(|| evaluated.next())).collect()
     }
 }

@@ -89,3 +89,10 @@ async fn what_node_left_running_cannot_touch_a_later_phase() {
     let bench = Bench::in_sandbox("developer").await;
     assert_passed(&bench.run("/order", &[("script:pre-request", litter), ("tests", look)]).await, 1);
 }
+
+#[tokio::test]
+async fn a_large_variable_of_any_layer_is_left_out_of_the_reply() {
+    let code = "bru.setGlobalEnvVar('a', 'x'.repeat(1e5)); bru.setCollectionVar('b', 'x'.repeat(1e5));";
+    let run = Bench::start(&[("BRUNO_MAX_REPLY_BYTES", "8192")]).await.tests(code).await;
+    assert_eq!(run["omitted"], json!({"variables": 2}));
+}

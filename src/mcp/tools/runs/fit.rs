@@ -10,11 +10,13 @@ use crate::run::{BodyWindow, RequestView};
 /// Room for the fields that say what was cut.
 pub const MARGIN: usize = 256;
 
-const LISTS: [&str; 8] = [
+const LISTS: [&str; 10] = [
     "/logs",
     "/response/messages",
     "/variables/runtime",
     "/variables/environment",
+    "/variables/collection",
+    "/variables/global",
     "/tests",
     "/assertions",
     "/warnings",

@@ -177,7 +177,7 @@ fn collection_run(call: &Call, snapshot: &Snapshot, selection: &Selection) -> Re
     for (index, result) in shown.iter().skip(offset).take(selection.limit.unwrap_or(usize::MAX)) {
         // Only the first is cut to fit; a later one opens the next page.
         let own_room = if page.is_empty() { room } else { budget };
-        let view = |window| Ok((json!({"index": index}), snapshot.view(result, window)));
+        let view = |window| Ok((json!({"run_id": run.id, "index": index}), snapshot.view(result, window)));
         let value = fit::request(BodyWindow::first(run.max_body_bytes), own_room, view)?;
         match room.checked_sub(size_of(&value) + ",".len()) {
             None if !page.is_empty() => break,
