@@ -9,6 +9,7 @@ use serde_json::{Serializer, Value, json};
 use super::align::{Step, align};
 use super::checked::refusal;
 use super::compare;
+use super::text::line_break_of;
 use crate::error::{Code, Error, Result};
 use crate::model::{BrunoConfig, Field, Lines, Parsed};
 
@@ -107,7 +108,7 @@ struct Layout<'a> {
 impl<'a> Layout<'a> {
     fn of(json: &'a str) -> Self {
         let step = json.lines().nth(1).map(|line| &line[..line.len() - line.trim_start().len()]);
-        Self { line_break: if json.contains("\r\n") { "\r\n" } else { "\n" }, step: step.unwrap_or("  ") }
+        Self { line_break: line_break_of(json), step: step.unwrap_or("  ") }
     }
 
     /// `written` is the text of `old`, on a line that is indented by `margin`.

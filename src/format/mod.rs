@@ -8,11 +8,13 @@ pub mod bruno_json;
 mod checked;
 mod compare;
 pub mod dotenv;
+mod text;
 mod yaml;
 mod yml;
 
 #[cfg(test)]
 use compare::same;
+pub use text::variable_text;
 pub use yaml::to_json as yaml_to_json;
 pub use yml::manifest;
 

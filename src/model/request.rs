@@ -175,11 +175,13 @@ pub struct Example {
     pub response: Option<ExampleResponse>,
 }
 
+#[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ExampleRequest {
     pub method: String,
-    pub url: String,
+    /// Bruno writes an absent one and an empty one differently.
+    pub url: Option<String>,
     pub params: Vec<Param>,
     pub headers: Vec<Entry>,
     pub body: Body,
@@ -205,6 +207,11 @@ pub struct ExampleBody {
 
 /// Outside comments and strings, and not as a method, such as a regular expression's.
 fn calls_test(script: &str) -> bool {
+    // Every request of a listing is asked, and most scripts answer without being split.
+    let is_first_word = script.trim_start().starts_with("test(");
+    if is_first_word || !script.contains("test") {
+        return is_first_word;
+    }
     let tokens = super::javascript::split(script);
     let is_method = |index: usize| index > 0 && tokens[index - 1].text.ends_with('.');
     tokens

@@ -2,10 +2,10 @@
 //!
 //! What is written is a JSON value, in which a null field stands for a key that is left out.
 
-mod align;
 mod editor;
 mod emit;
 mod json;
+mod pairing;
 mod parse;
 mod scalar;
 mod scan;

@@ -6,17 +6,30 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::align::{Origin, align, locate};
 use super::editor::{Added, Editor, Place, Rearrangement};
 use super::emit::{Dialect, fields, items};
+use super::pairing::{Origin, changed_in_place, locate, origins};
 use super::{Entry, Kind, Link, Node, parse};
 use crate::error::Result;
+use crate::format::text::line_break_of;
 
 /// `text`, changed only where `old` and `new` differ. What `old` does not mention stays as it is.
 pub fn splice(text: &str, old: &Value, new: &Value, dialect: &Dialect) -> Result<String> {
+    // YAML lets lines end in CR alone, and the editor finds them by LF.
+    if text.contains('\r') && !text.contains('\n') {
+        return Ok(splice(&text.replace('\r', "\n"), old, new, dialect)?.replace('\n', "\r"));
+    }
+    let halfway = changed_in_place(old, new);
+    if halfway == *old {
+        return splice_at_once(text, old, new, dialect);
+    }
+    splice_at_once(&splice(text, old, &halfway, dialect)?, &halfway, new, dialect)
+}
+
+fn splice_at_once(text: &str, old: &Value, new: &Value, dialect: &Dialect) -> Result<String> {
     let body = text.strip_prefix('\u{feff}').unwrap_or(text);
     let mark = &text[..text.len() - body.len()];
-    let line_break = if body.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r')) { "\r\n" } else { "\n" };
+    let line_break = line_break_of(body);
     let missing_break = if body.is_empty() || body.ends_with('\n') { "" } else { line_break };
 
     let mut body = format!("{body}{missing_break}");
@@ -108,7 +121,7 @@ impl Patch<'_> {
         indices.iter().for_each(|index| plan.remove(*index));
         let mut changes = Vec::new();
         let mut position = if indices.is_empty() { entries.len() } else { 0 };
-        for (item, origin) in new_items.iter().zip(align(old_items, new_items)) {
+        for (item, origin) in new_items.iter().zip(origins(old_items, new_items)) {
             match origin {
                 Origin::Stays(from) => {
                     plan.keep(indices[from]);

@@ -240,3 +240,19 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn an_item_that_moves_and_changes_keeps_its_comments_and_unknown_keys() {
+    let text = "a:\n# first\n- n: p\n  v: 1\n  x: 0\n# second\n- n: q\n# third\n- n: r\n  v: 1 # why\n";
+    let reversed = json!([{ "n": "r", "v": 2 }, { "n": "q" }, { "n": "p", "v": 3 }]);
+    let expected = "a:\n# third\n- n: r\n  v: 2 # why\n# second\n- n: q\n# first\n- n: p\n  v: 3\n  x: 0\n";
+    assert_eq!(edited(text, "a", reversed), expected);
+}
+
+#[test]
+fn lines_that_end_in_cr_alone_stay_so() {
+    assert_eq!(
+        edited("a:\r  c: 1 # why\rd: 2\r", "a.e", json!("p\nq")),
+        "a:\r  c: 1 # why\r  e: |-\r    p\r    q\rd: 2\r"
+    );
+}

@@ -8,18 +8,7 @@ use super::document::{Change, items, list};
 use super::entries::{entry_of, write_row};
 use super::reader::Slot;
 use crate::format::yaml::{Kind, Node};
-use crate::model::{Entry, Field};
-
-#[rustfmt::skip]
-const BINARY: [&str; 16] = [
-    "eq", "neq", "gt", "gte", "lt", "lte", "in", "notIn", "contains", "notContains", "length", "matches", "notMatches",
-    "startsWith", "endsWith", "between",
-];
-#[rustfmt::skip]
-const UNARY: [&str; 12] = [
-    "isEmpty", "isNotEmpty", "isNull", "isUndefined", "isDefined", "isTruthy", "isFalsy", "isJson", "isNumber",
-    "isString", "isBoolean", "isArray",
-];
+use crate::model::{Entry, Field, Operator};
 
 pub fn read(list: Slot) -> Vec<Entry> {
     list.marked_rows(Field::Assertion, |row| {
@@ -38,10 +27,10 @@ pub fn write(assertions: &[Entry]) -> Value {
 /// The operator, and the operand if it takes one. Text that starts with no operator is the operand of `eq`.
 pub fn split(assertion: &str) -> (&str, Option<&str>) {
     let (first, rest) = assertion.trim().split_once(' ').unwrap_or((assertion.trim(), ""));
-    match first {
-        _ if UNARY.contains(&first) => (first, None),
-        _ if BINARY.contains(&first) => (first, Some(rest)),
-        _ => ("eq", Some(assertion)),
+    match Operator::named(first) {
+        Some(_) if first.starts_with("is") => (first, None),
+        Some(_) => (first, Some(rest)),
+        None => ("eq", Some(assertion)),
     }
 }
 

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::document::{flag, joined, list, text};
 use super::reader::{Fields, Slot};
+use crate::format::text::variable_text;
 use crate::model::{DataType, Entry, Field, Param, ParamKind, Variable};
 
 const PARAM_KINDS: [(&str, ParamKind); 2] = [("query", ParamKind::Query), ("path", ParamKind::Path)];
@@ -107,7 +108,7 @@ pub fn write_actions(variables: &[Variable]) -> Value {
         let own = json!({
             "type": "set-variable",
             "phase": "after-response",
-            "selector": { "expression": value_text(&row.value), "method": "jsonq" },
+            "selector": { "expression": variable_text(&row.value), "method": "jsonq" },
             "variable": { "name": row.name, "scope": if row.local { "request" } else { "runtime" } },
         });
         write_row(own, &row.description, row.enabled)
@@ -116,15 +117,7 @@ pub fn write_actions(variables: &[Variable]) -> Value {
 
 pub fn write_value(value: &Value, data_type: Option<DataType>) -> Value {
     match data_type.or_else(|| DataType::of(value)) {
-        Some(data_type) => json!({ "type": data_type, "data": value_text(value) }),
-        None => value_text(value).into(),
-    }
-}
-
-fn value_text(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        other => format!("{other:#}"),
+        Some(data_type) => json!({ "type": data_type, "data": variable_text(value) }),
+        None => variable_text(value).into(),
     }
 }

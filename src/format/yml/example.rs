@@ -22,7 +22,7 @@ pub fn read(example: &Fields) -> Option<Example> {
 fn read_request(request: &Fields) -> ExampleRequest {
     ExampleRequest {
         method: request.get("method").text().unwrap_or_else(|| "GET".into()),
-        url: request.get("url").string(),
+        url: Some(request.get("url").string()),
         params: entries::read_params(request.get("params")),
         headers: entries::read_headers(request.get("headers")),
         body: body::read(request.get("body")),
@@ -52,7 +52,7 @@ pub fn write(example: &Example) -> Value {
 
 fn write_request(request: &ExampleRequest) -> Value {
     json!({
-        "url": request.url,
+        "url": request.url.as_deref().unwrap_or_default(),
         "method": text_or(&request.method, "GET"),
         "headers": entries::write_entries(&request.headers),
         "params": entries::write_params(&request.params),

@@ -36,7 +36,7 @@ pub fn example(saved: &Value, request: &Value) -> Example {
     let headers = sent.into_iter().map(|row| Entry { description: None, ..row }).collect();
     Example {
         name: parts::one_line(first_filled([saved.text("name"), "Example"])),
-        request: ExampleRequest { method, url, params, headers, body },
+        request: ExampleRequest { method, url: Some(url), params, headers, body },
         response: Some(response),
         ..Example::default()
     }

@@ -47,7 +47,7 @@ fn request(blocks: &[Block]) -> ExampleRequest {
     for (index, block) in blocks.iter().enumerate() {
         let pairs = block.pairs().iter();
         match family(block) {
-            "url" => request.url = block.text(),
+            "url" => request.url = Some(block.text()),
             "method" => request.method = block.text(),
             "mode" if Some(index) > last_body && !block.text().is_empty() => request.body.mode = mode(&block.text()),
             "params" => request.params.extend(pairs.map(|pair| rows::param(block.name, pair))),

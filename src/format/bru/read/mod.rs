@@ -38,8 +38,7 @@ impl Findings {
     /// Notes that `word` is none of `known`, so it has no effect.
     fn unknown(&mut self, line: u32, word: &str, what: &str, known: &[&str]) {
         self.note(line, || {
-            let shown: String = word.chars().take(80).collect();
-            format!("`{shown}` is not {what}, so it has no effect; {}", suggestion(word, known).unwrap_or_default())
+            format!("`{word:.80}` is not {what}, so it has no effect; {}", suggestion(word, known).unwrap_or_default())
         });
     }
 

@@ -6,6 +6,7 @@ use crate::format::align::{Step, align};
 use crate::format::bru::outline::{Draft, MARGIN};
 use crate::format::bru::text::{indentation, trim};
 use crate::format::bru::tree::{Block, Pair};
+use crate::format::text::line_break_of;
 
 pub struct Patch<'a> {
     pub text: &'a str,
@@ -25,8 +26,7 @@ struct Changes {
 
 impl<'a> Patch<'a> {
     pub fn new(text: &'a str, blocks: &'a [Block<'a>]) -> Self {
-        let is_crlf = text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
-        let line_break = if is_crlf { "\r\n" } else { "\n" };
+        let line_break = line_break_of(text);
         Self { text, blocks, line_break, added_first: Vec::new(), changes: vec![Changes::default(); blocks.len()] }
     }
 

@@ -3,6 +3,7 @@
 use super::{rows, spell, unless_empty};
 use crate::format::bru::grammar::EXTERNAL_SECRETS;
 use crate::format::bru::outline::{Draft, DraftContent, Item, Outline, Section};
+use crate::format::text::variable_text;
 use crate::model::{DataType, Environment, EnvironmentVariable, Extends, ExternalSecrets};
 
 pub fn environment(environment: &Environment) -> Outline {
@@ -32,7 +33,7 @@ fn variable(variable: &EnvironmentVariable) -> Item {
     let data_type = variable.data_type.or(DataType::of(&variable.value));
     let (name, value) = match variable.secret {
         true => (spell::secret_name(&variable.name), String::new()),
-        false => (spell::bare_key(&variable.name), spell::environment_value(&rows::variable_text(&variable.value))),
+        false => (spell::bare_key(&variable.name), spell::environment_value(&variable_text(&variable.value))),
     };
     let annotations = rows::variable_annotations(data_type, variable.description.as_deref(), &variable.annotations);
     Item { annotations, key: rows::marked(variable.enabled, name), value }

@@ -5,23 +5,20 @@ use crate::format::bru::outline::{Draft, DraftContent, Item, MARGIN, Section};
 use crate::format::bru::text::indent;
 use crate::model::{Example, ExampleRequest, ExampleResponse, ParamKind};
 
-pub fn example(example: &Example) -> DraftContent {
+pub fn example(writer: &mut Writer, example: &Example) -> DraftContent {
     let heading = given([
         ("name", unless_empty(&example.name, spell::line)),
         // Its lines are two spaces less deep than those of other fenced values.
         ("description", unless_empty(example.description.as_deref().unwrap_or_default(), spell::value)),
     ]);
     let heading: String = heading.iter().map(|item| item.print("").replace("\n  ", "\n")).collect();
-    let (request, response) = (request(&example.request), response(example.response.as_ref()));
+    let (request, response) = (request(writer, &example.request), response(example.response.as_ref()));
     DraftContent::Text(indent(&format!("{heading}\nrequest: {{\n{request}}}\n\nresponse: {{\n{response}}}"), MARGIN))
 }
 
-fn request(request: &ExampleRequest) -> String {
-    let lines = [
-        ("url", spell::line(&request.url)),
-        ("method", spell::line(&request.method)),
-        ("mode", word(&request.body.mode)),
-    ];
+fn request(writer: &mut Writer, request: &ExampleRequest) -> String {
+    let lines =
+        [("url", url(writer, request)), ("method", spell::line(&request.method)), ("mode", word(&request.body.mode))];
     let lines: String = lines.map(|(key, value)| Item::new(key, value).print(MARGIN)).concat();
     let params = |name, kind| Section::rows(name, rows::params(&request.params, kind, spell::quotable_key).collect());
     // Here Bruno moves disabled entries only in a form.
@@ -36,6 +33,15 @@ fn request(request: &ExampleRequest) -> String {
     sections.push(body::form(&mut Writer::for_new_file(), &request.body));
     sections.extend(body::uploads(&mut in_order, &request.body));
     lines + &nested(sections)
+}
+
+/// Where an example has a request with no URL at all, Bruno writes JavaScript's word for that.
+fn url(writer: &mut Writer, request: &ExampleRequest) -> String {
+    if writer.is_new && request.url.is_none() && *request != ExampleRequest::default() {
+        writer.warnings.push("an example's request has no `url`, which Bruno saves as the word `undefined`".into());
+        return "undefined".into();
+    }
+    spell::line(request.url.as_deref().unwrap_or_default())
 }
 
 /// Bruno cannot read an example whose response is empty, so it gets the status that reading supplies.

@@ -3,19 +3,20 @@
 use super::{Writer, auth, body, example, given, list, rows, spell, unless_empty, word};
 use crate::format::bru::grammar::METHODS;
 use crate::format::bru::outline::{Draft, DraftContent, Outline, Section};
-use crate::model::{App, BodyMode, ParamKind, Request, RequestKind, RequestSpec, Settings, Timeout};
+use crate::model::{App, AuthMode, BodyMode, ParamKind, Request, RequestKind, RequestSpec, Settings, Timeout};
 
 pub fn request(writer: &mut Writer, request: &Request) -> Outline {
     let spec = &request.request;
     let has_params = matches!(request.kind, RequestKind::Http | RequestKind::Graphql);
     let params = if has_params { &spec.params[..] } else { &[] };
+    let has_http = has_params && !(writer.is_new && goes_nowhere(spec));
     let (headers, metadata) = match request.kind {
         RequestKind::Grpc => (&[][..], &spec.headers[..]),
         _ => (&spec.headers[..], &[][..]),
     };
     let mut outline = vec![
         meta(request),
-        Section { names: [METHODS, &["http"]].concat(), drafts: has_params.then(|| http(spec)).into_iter().collect() },
+        Section { names: [METHODS, &["http"]].concat(), drafts: has_http.then(|| http(spec)).into_iter().collect() },
         Section::of("grpc", (request.kind == RequestKind::Grpc).then(|| grpc(spec))),
         Section::of("ws", (request.kind == RequestKind::WebSocket).then(|| ws(spec))),
         writer
@@ -44,7 +45,7 @@ pub fn request(writer: &mut Writer, request: &Request) -> Outline {
         app(request.app.as_ref().unwrap_or(&App::default())),
         settings(&request.settings),
         Section::text("docs", &spec.docs),
-        Section::of("example", request.examples.iter().map(example::example)),
+        Section::of("example", request.examples.iter().map(|one| example::example(writer, one))),
     ]);
     outline
 }
@@ -63,6 +64,14 @@ fn meta(request: &Request) -> Section {
         ("tags", list(&request.tags)),
     ]);
     Section::fields("meta", pairs)
+}
+
+/// Bruno writes no method block without a method. One is still needed if it has anything else to hold.
+fn goes_nowhere(spec: &RequestSpec) -> bool {
+    spec.method.is_empty()
+        && spec.url.is_empty()
+        && spec.body.mode == BodyMode::None
+        && spec.auth.mode == AuthMode::None
 }
 
 fn http(spec: &RequestSpec) -> Draft {

@@ -1,10 +1,8 @@
 //! A row of one of the model's tables as a pair.
 
-use serde_json::Value;
-
 use super::spell;
 use crate::format::bru::outline::Item;
-use crate::model::json::to_text;
+use crate::format::text::variable_text;
 use crate::model::{Annotation, BodyFile, DataType, Entry, Param, ParamKind, Part, PartKind, PartValue, Variable};
 
 pub fn marked(enabled: bool, key: String) -> String {
@@ -43,14 +41,6 @@ pub fn variable_annotations(data_type: Option<DataType>, description: Option<&st
     let is_type = |name: &str| matches!(name, "string" | "number" | "boolean" | "object");
     let others: Vec<_> = others.iter().filter(|other| !is_type(&other.name)).cloned().collect();
     spell::annotations(data_type, description, &others)
-}
-
-pub fn variable_text(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::Array(_) | Value::Object(_) => format!("{value:#}"),
-        _ => to_text(value).into_owned(),
-    }
 }
 
 pub fn part(part: &Part) -> Item {

@@ -2,16 +2,13 @@
 
 use std::collections::HashMap;
 use std::hash::Hash;
-use std::time::{Duration, Instant};
 
+use indexmap::IndexMap;
 use serde_json::Value;
-use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
 use super::emit::fields;
 use super::{Entry, Kind, Node};
-
-/// Comparing lists that share little is quadratic. After this time the answer is rough, but still right.
-const PATIENCE: Duration = Duration::from_millis(200);
+use crate::format::align::Differ;
 
 /// Where an item of the new list comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,8 +21,8 @@ pub enum Origin {
 }
 
 /// Pairs equal items first, then those of the same name, then those in the same place.
-pub fn align(old: &[Value], new: &[Value]) -> Vec<Origin> {
-    let mut pairing = Pairing { origins: vec![Origin::New; new.len()], deadline: Instant::now() + PATIENCE };
+pub fn origins(old: &[Value], new: &[Value]) -> Vec<Origin> {
+    let mut pairing = Pairing { origins: vec![Origin::New; new.len()], differ: Differ::start() };
     let whole = Stretch { old: (0..old.len()).collect(), new: (0..new.len()).collect() };
     let mut unequal = pairing.pair_by(&whole, |index| &old[index], |index| &new[index]);
     pairing.pair_moved(&mut unequal, old, new);
@@ -37,6 +34,37 @@ pub fn align(old: &[Value], new: &[Value]) -> Vec<Origin> {
         }
     }
     pairing.origins
+}
+
+/// `old` after the changes to the items of lists that `new` also reorders, with each item still in its place.
+///
+/// Only an unchanged item can take its text along, so an edit that does both takes two steps.
+pub fn changed_in_place(old: &Value, new: &Value) -> Value {
+    match (old, new) {
+        (Value::Object(old), _) => old.iter().map(|(key, field)| (key, changed_in_place(field, &new[key]))).collect(),
+        (Value::Array(old), Value::Array(new)) => {
+            let pairs = namesakes(old, new);
+            let is_reordered = !pairs.is_sorted_by_key(|(_, to)| to);
+            let mut items = old.clone();
+            for (from, to) in pairs {
+                items[from] = if is_reordered { new[to].clone() } else { changed_in_place(&old[from], &new[to]) };
+            }
+            items.into()
+        }
+        _ => old.clone(),
+    }
+}
+
+/// The old and new index of each item whose name no other has, in the old order.
+fn namesakes(old: &[Value], new: &[Value]) -> Vec<(usize, usize)> {
+    let mut places: IndexMap<&str, [Vec<usize>; 2]> = IndexMap::new();
+    for (side, items) in [old, new].into_iter().enumerate() {
+        for (index, name) in items.iter().enumerate().filter_map(|(index, item)| Some((index, name(item)?))) {
+            places.entry(name).or_default()[side].push(index);
+        }
+    }
+    let unique = places.into_values().filter(|[old, new]| old.len() == 1 && new.len() == 1);
+    unique.map(|[old, new]| (old[0], new[0])).collect()
 }
 
 /// An item goes by its first text.
@@ -52,7 +80,7 @@ struct Stretch {
 
 struct Pairing {
     origins: Vec<Origin>,
-    deadline: Instant,
+    differ: Differ,
 }
 
 impl Pairing {
@@ -71,9 +99,9 @@ impl Pairing {
         let old: Vec<_> = stretch.old.iter().map(|index| number(old_key(*index))).collect();
         let new: Vec<_> = stretch.new.iter().map(|index| number(new_key(*index))).collect();
         let mut left = Vec::new();
-        for step in capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(self.deadline)) {
-            let (old, new) = (&stretch.old[step.old_range()], &stretch.new[step.new_range()]);
-            if step.tag() == DiffTag::Equal {
+        for run in self.differ.runs(&old, &new) {
+            let (old, new) = (&stretch.old[run.old], &stretch.new[run.new]);
+            if run.is_equal {
                 old.iter().zip(new).for_each(|(from, to)| self.origins[*to] = Origin::Stays(*from));
             } else {
                 left.push(Stretch { old: old.to_vec(), new: new.to_vec() });
