@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::variables::{Variables, invalid};
@@ -34,7 +34,7 @@ impl Config {
         let ssrf_default = if expects_strict { SsrfProtection::Strict } else { default.ssrf_protection };
         let count = |name| set.number(name, 1..=u32::MAX as usize);
         let duration = |name| set.number(name, 1..=u32::MAX.into()).map(|ms| ms.map(Duration::from_millis));
-        environment.retain(|name, _| ![TOKEN, SECRETS_KEY].contains(&name.trim_end_matches("_FILE")));
+        environment.retain(|name, _| !is_own_secret(name));
 
         Ok(Self {
             workspace: default.workspace,
@@ -76,6 +76,11 @@ impl Config {
     }
 }
 
+/// Whether a variable of this name gives the daemon its token or its key.
+pub fn is_own_secret(name: &str) -> bool {
+    [TOKEN, SECRETS_KEY].contains(&name.trim_end_matches("_FILE"))
+}
+
 fn process_environment() -> HashMap<String, String> {
     std::env::vars_os().map(|(name, value)| (name.to_string_lossy().into(), value.to_string_lossy().into())).collect()
 }
@@ -89,10 +94,10 @@ fn address(set: &Variables) -> Result<SocketAddr> {
     Ok(SocketAddr::new(host.unwrap_or(DEFAULT_ADDRESS.ip()), port.unwrap_or(DEFAULT_ADDRESS.port())))
 }
 
-/// The folder to serve, as an absolute path.
+/// The folder to serve, as an absolute path. Links on the way stay, since callers will spell paths as the operator did.
 fn workspace(set: &Variables, transport: Transport, environment: &HashMap<String, String>) -> Result<PathBuf> {
     let open = |name: &str, path: &str| {
-        let folder = Path::new(path).canonicalize().map(folder_of).and_then(|folder| folder.read_dir().map(|_| folder));
+        let folder = std::path::absolute(path).map(folder_of).and_then(|folder| folder.read_dir().map(|_| folder));
         folder.map_err(|cause| invalid(format!("{name}: cannot open {path:?}: {cause}")))
     };
     match (set.text("BRUNO_WORKSPACE"), set.text("BRUNO_WORKSPACE_PATH")) {

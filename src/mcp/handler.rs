@@ -79,14 +79,19 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        let arguments = request.arguments.unwrap_or_default();
         let outcome = match self.registry.find(&request.name) {
-            Ok(tool) => self.calls.track_future(self.call(tool, request.arguments.unwrap_or_default(), &context)).await,
-            // MCP makes an unknown tool an error of the protocol, not of a tool.
-            Err(error) if error.code == Code::NotFound => {
-                let message = format!("{error}; {}", error.hint.as_deref().unwrap_or("no tool is offered"));
-                return Err(ErrorData::invalid_params(message, Some(json!({"error": error}))));
+            Ok(tool) => self.calls.track_future(self.call(tool, arguments, &context)).await,
+            Err(error) => {
+                let refused = Err(error.clone());
+                self.journal.record(Entry::begin(self.registry.label(&request.name), &arguments), &refused);
+                // MCP makes an unknown tool an error of the protocol, not of a tool.
+                if error.code == Code::NotFound {
+                    let message = format!("{error}; {}", error.hint.as_deref().unwrap_or("no tool is offered"));
+                    return Err(ErrorData::invalid_params(message, Some(json!({"error": error}))));
+                }
+                refused
             }
-            Err(error) => Err(error),
         };
         Ok(reply::from_outcome(outcome).into())
     }

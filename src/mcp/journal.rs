@@ -10,6 +10,7 @@ use prometheus_client::registry::Registry;
 use serde_json::{Map, Value};
 
 use crate::error::Result;
+use crate::model::millis;
 
 /// Arguments that only name a thing in the workspace, and so may be logged.
 const HARMLESS: [&str; 8] =
@@ -73,7 +74,7 @@ impl Journal {
         if let Some(code) = code {
             self.errors.get_or_create(&[("tool", tool.to_owned()), ("code", code.to_owned())]).inc();
         }
-        let duration_ms = elapsed.as_micros() as f64 / 1000.0;
+        let duration_ms = millis(elapsed);
         tracing::info!(tool, outcome = code.unwrap_or("ok"), duration_ms, correlation_id, arguments, "tool call");
     }
 

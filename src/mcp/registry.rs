@@ -35,6 +35,11 @@ impl Registry {
         self.offered.values()
     }
 
+    /// For a call that `find` refuses. A name of the caller's making would let the metrics grow without bound.
+    pub fn label(&self, name: &str) -> &'static str {
+        self.withheld.get_key_value(name).map_or("unknown", |(name, _)| name)
+    }
+
     pub fn find(&self, name: &str) -> Result<&Tool> {
         self.offered.get(name).ok_or_else(|| {
             self.withheld.get(name).cloned().unwrap_or_else(|| {

@@ -37,13 +37,17 @@ impl Extends {
     }
 }
 
-fn can_name_a_file(name: &str) -> bool {
-    let is_device = matches!(
+/// Whether Windows keeps this name of a file for a device.
+pub fn names_a_device(name: &str) -> bool {
+    matches!(
         name.to_ascii_uppercase().as_bytes(),
         b"CON" | b"PRN" | b"AUX" | b"NUL" | [b'C', b'O', b'M', b'0'..=b'9'] | [b'L', b'P', b'T', b'0'..=b'9']
-    );
+    )
+}
+
+fn can_name_a_file(name: &str) -> bool {
     (1..=255).contains(&name.chars().count())
-        && !is_device
+        && !names_a_device(name)
         && !name.contains(|character| character < ' ' || "<>:\"/\\|?*".contains(character))
         && !name.starts_with([' ', '-'])
         && !name.ends_with([' ', '.'])

@@ -8,6 +8,7 @@ use super::layout::{Layout, Role, is_marker, is_passed_over};
 use super::listing::Listed;
 use super::location::Location;
 use super::manifest::ManifestFile;
+use super::query::Query;
 use super::source::Uid;
 use super::{Workspace, parallel};
 use crate::error::{Code, Error, Result};
@@ -54,11 +55,8 @@ impl Workspace {
             Ok(unserved) => found.entries.extend(unserved),
             Err(error) => found.parse_failures.push(error),
         }
-        let query = query.to_lowercase();
-        found.entries.retain(|listed| {
-            let text = format!("{}\n{}", listed.name, listed.collection_path).to_lowercase();
-            query.split_whitespace().all(|word| text.contains(word))
-        });
+        let query = Query::new(query);
+        found.entries.retain(|one| query.matches(&format!("{}\n{}", one.name, one.collection_path).to_lowercase()));
         found
     }
 
@@ -105,8 +103,7 @@ impl Workspace {
         let file = path.and_then(|path| self.boundary.resolve(&self.boundary.root, &path).ok());
         let owner = file.filter(Location::is_file).and_then(|file| Some((self.owner_of(&file)?, file)));
         owner.ok_or_else(|| {
-            let shown: String = request_uid.chars().take(64).collect();
-            Error::new(Code::NotFound, format!("no request has the uid `{shown}`"))
+            Error::new(Code::NotFound, format!("no request has the uid `{request_uid:.64}`"))
                 .hint("a uid changes when its file moves; bruno_search_requests gives the current one")
         })
     }

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::location::Location;
 use super::source::revision_of;
 use super::{Collection, Workspace};
+use crate::config::is_own_secret;
 use crate::error::{Code, Error, Result};
 use crate::format::dotenv;
 
@@ -21,13 +22,14 @@ pub struct DotenvView {
 }
 
 impl Workspace {
-    /// The collection's `.env` over the workspace's.
+    /// The collection's `.env` over the workspace's, which may be the very file that the daemon was started from.
     pub fn dotenv_variables(&self, collection: &Collection) -> Result<IndexMap<String, String>> {
         let (root, folder) = (&self.boundary.root, &collection.layout.folder);
         let mut variables = IndexMap::new();
         for home in [Some(root), (folder != root).then_some(folder)].into_iter().flatten() {
             variables.extend(home.child(DOTENV)?.read_text()?.iter().flat_map(|text| dotenv::read(text)));
         }
+        variables.retain(|name: &String, _| !is_own_secret(name));
         Ok(variables)
     }
 
@@ -38,6 +40,10 @@ impl Workspace {
         let exists = content.is_some();
         let content = content.unwrap_or_default();
         let (revision, variables) = (revision_of(&content), dotenv::read(&content));
+        if let Some((name, _)) = variables.iter().find(|(name, value)| is_own_secret(name) && !value.is_empty()) {
+            return Err(Error::new(Code::OutsideWorkspace, format!("`{file}` sets {name}, which no tool may read"))
+                .hint("keep the daemon's own settings in a file outside the workspace"));
+        }
         Ok(DotenvView { file: file.to_string(), exists, revision, content, variables })
     }
 

@@ -76,14 +76,7 @@ impl Workspace {
 
     pub(super) fn bare_layout(&self, folder: &Location) -> Option<Layout> {
         (self.takes_bare_folders && folder.is_folder()).then(|| {
-            let file = folder.listed(Format::Yml.marker());
-            let marker = Source {
-                file,
-                text: String::new(),
-                value: Default::default(),
-                lines: Default::default(),
-                notes: Vec::new(),
-            };
+            let marker = Source::unread(folder.listed(Format::Yml.marker()), String::new(), Default::default());
             self.layout_with(folder.clone(), Format::Yml, Ok(marker))
         })
     }

@@ -1,6 +1,6 @@
 //! Finds and reads environments, of a collection or of the workspace.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -26,7 +26,7 @@ pub struct ActiveEnvironment {
     /// A secret with no value is not among them.
     pub variables: IndexMap<String, Value>,
     /// The names of all secrets, with or without a value.
-    pub secrets: Vec<String>,
+    pub secrets: IndexSet<String>,
     pub warnings: Vec<String>,
 }
 
@@ -88,7 +88,7 @@ impl ActiveEnvironment {
     fn add(&mut self, variable: EnvironmentVariable, stored: &IndexMap<String, Value>, file: &Location) {
         let EnvironmentVariable { name, value, secret, exposed_value, .. } = variable;
         if !secret {
-            self.secrets.retain(|secret| *secret != name);
+            self.secrets.swap_remove(&name);
             self.variables.insert(name, value);
             return;
         }
@@ -101,9 +101,7 @@ impl ActiveEnvironment {
             Some(value) => self.variables.insert(name.clone(), value),
             None => self.variables.shift_remove(&name),
         };
-        if !self.secrets.contains(&name) {
-            self.secrets.push(name);
-        }
+        self.secrets.insert(name);
     }
 }
 
@@ -135,7 +133,7 @@ impl Environments {
             }
         };
         found.ok_or_else(|| {
-            Error::new(Code::NotFound, format!("there is no environment `{given}` in `{}`", self.folder))
+            Error::new(Code::NotFound, format!("there is no environment `{given:.200}` in `{}`", self.folder))
                 .hint("there are none; bruno_create_environment makes one")
                 .suggest(given, self.names())
         })

@@ -60,9 +60,8 @@ pub struct Summary {
     pub seq: Option<Number>,
     pub rank: f64,
     pub tags: Vec<String>,
-    /// Whether it has tests or an enabled assertion of its own.
     pub has_tests: bool,
-    /// All that a search looks at, in lower case, one field a line and the name first.
+    /// All that a search looks at, in lower case, one field a line.
     pub search_text: String,
 }
 
@@ -202,9 +201,7 @@ impl Summary {
             uid: Uid::of(&file),
             search_text: fields.join("\n").to_lowercase(),
             file: file.as_ref().into(),
-            has_tests: !spec.tests.trim().is_empty()
-                || spec.assertions.iter().any(|assertion| assertion.enabled)
-                || spec.script.res.contains("test("),
+            has_tests: spec.has_tests(),
             rank: order::request_rank(seq.as_ref()),
             name,
             kind,

@@ -13,6 +13,7 @@ use super::discovery::Nested;
 use super::index::Summary;
 use super::layout::Layout;
 use super::location::path_below;
+use super::query::Query;
 use super::source::Uid;
 use super::tree::{Findings, Folder, Reach};
 use crate::error::{Error, Result};
@@ -88,22 +89,12 @@ impl Workspace {
 
     /// The requests that hold every word of `query`, best first.
     pub fn search_requests(&self, query: &str, collection_path: Option<&str>) -> Result<Listed<ListedRequest>> {
-        let query = query.to_lowercase();
-        let words: Vec<_> = query.split_whitespace().collect();
+        let query = Query::new(query);
         let mut listed = self.list_requests(collection_path)?;
-        listed.entries.retain(|request| words.iter().all(|word| request.summary.search_text.contains(word)));
-        let phrase = words.join(" ");
-        listed.entries.sort_by_cached_key(|request| Reverse(relevance(&request.summary, &phrase, &words)));
+        listed.entries.retain(|request| query.matches(&request.summary.search_text));
+        listed.entries.sort_by_cached_key(|request| Reverse(query.relevance(&request.summary.name.to_lowercase())));
         Ok(listed)
     }
-}
-
-/// The whole name counts most, then whole words of it, then parts of it.
-fn relevance(request: &Summary, phrase: &str, words: &[&str]) -> (bool, usize, usize, bool) {
-    let name = request.search_text.lines().next().unwrap_or_default();
-    let is_whole = |word: &str| name.split(|letter: char| !letter.is_alphanumeric()).any(|part| part == word);
-    let whole = words.iter().filter(|word| is_whole(word)).count();
-    (name == phrase, whole, words.iter().filter(|word| name.contains(**word)).count(), name.contains(phrase))
 }
 
 impl Layout {

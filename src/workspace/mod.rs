@@ -19,6 +19,7 @@ mod manifest;
 mod misses;
 mod order;
 mod parallel;
+mod query;
 mod secrets;
 mod source;
 mod stats;
@@ -83,6 +84,11 @@ impl Workspace {
 
     pub fn name(&self) -> String {
         self.name.clone()
+    }
+
+    /// Absolute, and without links.
+    pub fn path(&self) -> String {
+        self.boundary.root.absolute().to_string_lossy().into_owned()
     }
 
     /// False once the folder is gone.

@@ -39,6 +39,11 @@ impl<T> Source<T> {
         Ok(parsed.map(|Parsed { value, lines, notes }| Self { file, text, value, lines, notes }))
     }
 
+    /// For a file that is not on the disk, or not yet.
+    pub fn unread(file: Location, text: String, value: T) -> Self {
+        Self { file, text, value, lines: Lines::default(), notes: Vec::new() }
+    }
+
     pub fn revision(&self) -> String {
         revision_of(&self.text)
     }

@@ -213,3 +213,11 @@ async fn the_command_line_explains_itself() {
         assert!(String::from_utf8([output.stdout, output.stderr].concat()).unwrap().contains(expected), "{argument}");
     }
 }
+
+#[tokio::test]
+async fn a_call_of_a_tool_that_is_turned_off_is_logged() {
+    let workspace = Workspace::new();
+    let daemon = Daemon::start_with(&workspace, &[("BRUNO_READ_ONLY", "true")]).await;
+    daemon.error("bruno_delete_dotenv", json!({})).await;
+    assert_eq!(daemon.log_line("bruno_delete_dotenv").await["outcome"], "read_only");
+}

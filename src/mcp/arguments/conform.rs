@@ -41,7 +41,7 @@ fn conform(value: &mut Value, schema: &Value, path: &str) -> Result<()> {
 fn object(fields: &mut Object, schema: &Object, path: &str) -> Result<()> {
     let properties = schema.get("properties").and_then(Value::as_object);
     let others = schema.get("additionalProperties");
-    let place = |name: &str| if path.is_empty() { brief(name) } else { format!("{path}.{}", brief(name)) };
+    let place = |name: &str| if path.is_empty() { format!("{name:.100}") } else { format!("{path}.{name:.100}") };
     if properties.is_some() {
         fields.retain(|_, value| !value.is_null());
     }
@@ -78,7 +78,7 @@ fn one_of(word: &str, schema: &Value, path: &str) -> Result<()> {
         return Ok(());
     };
     let valid: Vec<_> = valid.iter().filter_map(Value::as_str).collect();
-    Err(invalid(format!("`{path}` cannot be `{}`", brief(word))).hint(format!("use one of `{}`", valid.join("`, `"))))
+    Err(invalid(format!("`{path}` cannot be `{word:.100}`")).hint(format!("use one of `{}`", valid.join("`, `"))))
 }
 
 fn within(number: Option<f64>, schema: &Value, path: &str) -> Result<()> {
@@ -120,13 +120,8 @@ fn found(value: &Value) -> String {
         Value::Object(_) => wanted("object").into(),
         Value::Array(_) => wanted("array").into(),
         Value::String(_) => wanted("string").into(),
-        plain => brief(&plain.to_string()),
+        plain => format!("{:.100}", plain.to_string()),
     }
-}
-
-/// A wrong name may be megabytes long.
-fn brief(name: &str) -> String {
-    name.chars().take(100).collect()
 }
 
 fn invalid(message: String) -> Error {

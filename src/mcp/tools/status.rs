@@ -21,7 +21,7 @@ fn status(call: Call) -> Result<impl Serialize> {
     Ok(json!({
         "status": "ok",
         "version": env!("CARGO_PKG_VERSION"),
-        "workspace": {"name": call.workspace.name(), "path": config.workspace.to_string_lossy()},
+        "workspace": {"name": call.workspace.name(), "path": call.workspace.path()},
         "global_environment": config.global_environment,
         "sandbox": config.sandbox,
         "toolsets": config.toolsets,
@@ -41,6 +41,6 @@ fn status(call: Call) -> Result<impl Serialize> {
 }
 
 fn list_workspaces(call: Call, paging: Paging) -> Result<impl Serialize> {
-    let (uid, path) = (Uid::of("workspace.yml"), call.config.workspace.to_string_lossy());
+    let (uid, path) = (Uid::of("workspace.yml"), call.workspace.path());
     paging.list(&call, "workspaces", [json!({"uid": uid, "name": call.workspace.name(), "path": path})])
 }

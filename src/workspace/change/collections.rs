@@ -76,6 +76,7 @@ impl Workspace {
             let layout = self.layout(collection_path)?;
             let (target, name) = self.place_clone(&layout, to)?;
             let mut sources = layout.read_sources()?;
+            names::check_collection_place(&target)?;
             transaction.copy_folder(&layout.folder, &target)?;
             sources.marker.file = target.child(layout.format.marker())?;
             transaction.edit_collection(&layout, &sources, &renaming(Some(&name)))?;
@@ -99,6 +100,7 @@ impl Workspace {
             let name = to.folder_name.as_deref().map_or(Ok(layout.folder.name().to_owned()), names::given)?;
             refuse_top(&layout.folder, "moved")?;
             let target = self.parent_for(&layout, to)?.child(&name)?;
+            names::check_collection_place(&target)?;
             let saved = transaction.edit_collection(&layout, &sources, &renaming(to.name.as_deref()))?;
             transaction.relist_collections(&layout.folder, &target, to.name.as_deref())?;
             transaction.rename(&layout.folder, &target)?;
@@ -182,6 +184,7 @@ impl Transaction<'_> {
         let format = new.format.unwrap_or(Format::Yml);
         let parent = self.workspace.collection_parent(new.location.as_deref())?;
         let folder = parent.child(&folder_name_for(new.folder_name.as_deref(), &new.name)?)?;
+        names::check_collection_place(&folder)?;
         let value = new.definition(format)?;
         if !folder.is_folder() || !folder.entries()?.is_empty() {
             self.make_folder(&folder)?;
@@ -198,7 +201,7 @@ impl Transaction<'_> {
         };
         self.create_text(&folder.child(".gitignore")?, GITIGNORE)?;
         self.list_collection(&folder, &new.name)?;
-        let marker = Source { file, text, value, lines: Default::default(), notes: Vec::new() };
+        let marker = Source::unread(file, text, value);
         Ok(self.workspace.layout_with(folder, format, Ok(marker)))
     }
 

@@ -1,24 +1,19 @@
-//! Creates, updates and deletes environments. The value of a secret goes to the store, never to the file.
+//! Creates, updates and deletes environments.
 
-use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Deleted, names};
 use crate::error::{Code, Error, Result};
-use crate::model::{Environment, EnvironmentVariable, Extends, Format, json};
+use crate::model::{Environment, Extends, Format};
 use crate::workspace::Workspace;
 use crate::workspace::edit::Edit;
 use crate::workspace::environment::{EnvironmentChoice, Environments};
 use crate::workspace::location::Location;
-use crate::workspace::secrets::SecretStore;
 use crate::workspace::source::{Source, Uid, revision_of};
 use crate::workspace::views::EnvironmentView;
 use crate::workspace::write::{Changed, Guard, Transaction};
-
-/// A stored secret is kept out of a diff wherever it stands, unless it is so short that it would be found everywhere.
-const SHORTEST_SOUGHT: usize = 6;
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct NewEnvironment {
@@ -179,63 +174,6 @@ impl Transaction<'_> {
         self.conceal_secrets(&source.value, &new);
         self.divert_secrets(&source.file, &mut new)?;
         self.save(source, &new, environments.format)
-    }
-
-    /// Moves the values of secrets to the store. A secret without one keeps what is stored for it.
-    fn divert_secrets(&mut self, file: &Location, environment: &mut Environment) -> Result<()> {
-        let stored = self.secrets()?.take(file);
-        let mut values = IndexMap::new();
-        let mut given = Vec::new();
-        for variable in environment.variables.iter_mut().filter(|variable| variable.secret) {
-            let value = std::mem::replace(&mut variable.value, "".into());
-            if value != "" {
-                given.push(format!("`{}`", variable.name));
-                values.insert(variable.name.clone(), value);
-            } else if let Some(kept) = stored.get(&variable.name) {
-                values.entry(variable.name.clone()).or_insert_with(|| kept.clone());
-            }
-        }
-        values
-            .values()
-            .filter_map(Value::as_str)
-            .filter(|value| value.len() >= SHORTEST_SOUGHT)
-            .for_each(|value| self.conceal(value));
-        self.secrets()?.put(file, values);
-        if !given.is_empty() && matches!(*self.workspace.secrets, SecretStore::Memory(_)) {
-            let names = given.join(", ");
-            self.warn(format!(
-                "the secret {names} is kept in memory, and will not survive a restart; BRUNO_SECRETS_KEY turns on the store"
-            ));
-        }
-        Ok(())
-    }
-
-    /// The old text may hold a value that was written on a secret, or one that is secret from now on.
-    fn conceal_secrets(&mut self, old: &Environment, new: &Environment) {
-        let secret_now: Vec<_> = new.variables.iter().filter(|one| one.secret).collect();
-        for EnvironmentVariable { name, value, exposed_value, .. } in &old.variables {
-            let has_turned_secret = secret_now.iter().any(|secret| secret.name == *name || secret.value == *value);
-            for value in exposed_value.iter().chain(has_turned_secret.then_some(value)) {
-                self.conceal(&if value.is_string() { json::to_text(value) } else { format!("{value:#}").into() });
-            }
-        }
-    }
-
-    /// Only `set` on a name is surely a rename. In a new list, another name is another secret.
-    fn follow_renamed_secrets(&mut self, source: &Source<Environment>, new: &Environment, edit: &Edit) -> Result<()> {
-        let secrets = self.secrets()?;
-        let stored = secrets.take(&source.file);
-        let mut values = stored.clone();
-        for (index, old) in source.value.variables.iter().enumerate() {
-            let new_name = edit.set.as_ref().and_then(|set| set.get(&format!("variables[{index}].name"))?.as_str());
-            if let Some((name, value)) = new_name.zip(stored.get(&old.name))
-                && new.variables.iter().any(|variable| variable.name == name)
-            {
-                values.insert(name.to_owned(), value.clone());
-            }
-        }
-        secrets.put(&source.file, values);
-        Ok(())
     }
 
     /// Keeps a collection's default environment when that is renamed.

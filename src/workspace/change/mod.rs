@@ -13,6 +13,7 @@ mod names;
 mod registry;
 mod reports;
 mod requests;
+mod secrets;
 mod variables;
 
 use serde::Serialize;

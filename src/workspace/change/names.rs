@@ -1,9 +1,9 @@
 //! Names and places for new files and folders, by the rules of Bruno's app.
 
 use crate::error::{Code, Error, Result};
-use crate::model::Format;
+use crate::model::{Format, names_a_device};
 use crate::workspace::Transaction;
-use crate::workspace::layout::{Layout, Role};
+use crate::workspace::layout::{ENVIRONMENTS, Layout, Role, has_marker, is_passed_over};
 use crate::workspace::location::Location;
 
 const NAME_BYTES: usize = 255;
@@ -50,14 +50,10 @@ fn sanitise(name: &str) -> String {
 }
 
 fn usable(asked: &str, name: String) -> Result<String> {
-    let is_device = matches!(
-        name.to_ascii_uppercase().as_bytes(),
-        b"CON" | b"PRN" | b"AUX" | b"NUL" | [b'C', b'O', b'M', b'0'..=b'9'] | [b'L', b'P', b'T', b'0'..=b'9']
-    );
     match name.len() {
         0 => Err(refusal(asked, "it has no letter that a name can hold")),
         length if length > NAME_BYTES => Err(refusal(asked, &format!("it is longer than {NAME_BYTES} bytes"))),
-        _ if is_device => Err(refusal(asked, "Windows keeps it for a device")),
+        _ if names_a_device(&name) => Err(refusal(asked, "Windows keeps it for a device")),
         _ => Ok(name),
     }
 }
@@ -74,6 +70,20 @@ pub fn check_missing_folders(folder: &Location) -> Result<()> {
         let name = given(missing.name())?;
         if name != missing.name() {
             return Err(refusal(missing.name(), "some systems refuse it").hint(format!("use `{name}`")));
+        }
+    }
+    Ok(())
+}
+
+/// Refuses a folder for a collection where no listing would find it, or where it would mix with environments.
+pub fn check_collection_place(folder: &Location) -> Result<()> {
+    for part in std::iter::once(folder.clone()).chain(folder.ancestors()) {
+        let Some(parent) = part.parent() else { break };
+        if is_passed_over(part.name()) {
+            return Err(refusal(part.name(), "no search for collections enters it"));
+        }
+        if part.name() == ENVIRONMENTS && (parent.parent().is_none() || has_marker(&parent)) {
+            return Err(refusal(part.name(), "Bruno keeps it for environments"));
         }
     }
     Ok(())

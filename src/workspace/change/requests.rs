@@ -217,7 +217,7 @@ impl Layout {
     /// The place that `item_pathname` names for the request that is now in `file`.
     fn renamed(&self, file: &Location, item_pathname: &str) -> Result<Location> {
         let place = self.place(item_pathname)?;
-        let Some(folder) = place.parent().filter(|_| !place.is_folder()) else {
+        let Some(folder) = place.parent().filter(|_| !place.is_folder() && !item_pathname.ends_with('/')) else {
             return Err(Error::new(Code::InvalidArgument, format!("`{item_pathname}` is a folder"))
                 .hint("end the path with the file's name"));
         };

@@ -1,6 +1,8 @@
 //! Sets and removes variables by name: those that a caller names, and those that scripts have set.
 
-use indexmap::IndexMap;
+use std::collections::{HashMap, HashSet};
+
+use indexmap::{IndexMap, IndexSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -75,15 +77,7 @@ impl Workspace {
             let environments = self.environments(collection_path)?;
             let source = environments.read(environments.file(choice)?)?;
             transaction.expect(&source.file, &source.revision())?;
-            let mut new = source.value.clone();
-            for name in edits.remove.iter().flatten() {
-                let known = source.value.variables.iter().map(|variable| &variable.name);
-                if !known.clone().any(|known| known == name) {
-                    let message = format!("`{}` has no variable `{name}`", source.file);
-                    return Err(Error::new(Code::NotFound, message).suggest(name, known));
-                }
-                new.variables.retain(|variable| variable.name != *name);
-            }
+            let new = without(&source, edits.remove.as_deref().unwrap_or_default())?;
             let text = transaction.merge_rows(&environments, &source, new, rows, |_| true)?;
             Ok(environments.saved(&source.file, &text))
         })
@@ -113,6 +107,19 @@ impl Workspace {
     }
 }
 
+/// The environment in `source` without the variables called `names`, each of which it must have.
+fn without(source: &Source<Environment>, names: &[String]) -> Result<Environment> {
+    let known: IndexSet<_> = source.value.variables.iter().map(|variable| &variable.name).collect();
+    if let Some(name) = names.iter().find(|name| !known.contains(*name)) {
+        let message = format!("`{}` has no variable `{name:.100}`", source.file);
+        return Err(Error::new(Code::NotFound, message).suggest(name, known));
+    }
+    let names: HashSet<_> = names.iter().collect();
+    let mut new = source.value.clone();
+    new.variables.retain(|variable| !names.contains(&variable.name));
+    Ok(new)
+}
+
 impl Transaction<'_> {
     fn save_to_environment(&mut self, environments: &Environments, name: Option<&str>, values: Values) -> Result<()> {
         let Some(name) = name.filter(|_| !values.is_empty()) else {
@@ -124,16 +131,16 @@ impl Transaction<'_> {
         };
         let source = environments.read(environments.file(&EnvironmentChoice::Name(name.to_owned()))?)?;
         // A secret that is inherited must not become plain text in the file that overrides it.
-        let secrets = self.workspace.activate(environments, source.clone())?.secrets;
+        let mut secrets = self.workspace.activate(environments, source.clone())?.secrets;
+        secrets.extend(source.value.variables.iter().filter(|old| old.secret).map(|old| old.name.clone()));
         // A secret without a value keeps the stored one, which a script that empties it does not mean.
         let mut stored = self.secrets()?.take(&source.file);
         stored.retain(|name, _| !values.contains_key(name));
         self.secrets()?.put(&source.file, stored);
         let mut new = source.value.clone();
         new.variables.retain(|variable| !variable.enabled || values.get(&variable.name) != Some(&None));
-        let was_secret = |name: &String| source.value.variables.iter().any(|old| old.secret && old.name == *name);
         let rows = values.into_iter().filter_map(|(name, value)| {
-            let secret = (secrets.contains(&name) || was_secret(&name)).then_some(true);
+            let secret = secrets.contains(&name).then_some(true);
             Some(Row { value: Some(text_for_null(value?)), name, secret, ..Row::default() })
         });
         self.merge_rows(environments, &source, new, rows.collect(), |variable| variable.enabled).map(drop)
@@ -173,8 +180,10 @@ impl Transaction<'_> {
         let sources = layout.read_sources()?;
         let mut variables = sources.definition().root.request.vars.req;
         variables.retain(|variable| !variable.enabled || values.get(&variable.name) != Some(&None));
+        let enabled = variables.iter().enumerate().filter(|(_, variable)| variable.enabled);
+        let places: HashMap<_, _> = enabled.map(|(at, variable)| (variable.name.clone(), at)).collect();
         for (name, value) in values.iter().filter_map(|(name, value)| Some((name, text_for_null(value.clone()?)))) {
-            match variables.iter_mut().rfind(|variable| variable.enabled && variable.name == *name) {
+            match places.get(name).and_then(|at| variables.get_mut(*at)) {
                 Some(variable) => (variable.data_type, variable.value) = (DataType::of(&value), value),
                 None => variables.push(Variable::new(name, value)),
             }

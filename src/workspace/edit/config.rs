@@ -4,16 +4,23 @@ use std::mem::discriminant;
 
 use serde_json::{Map, Value, json};
 
-use super::{brief, invalid, kind_of};
+use super::rules::check_choice;
+use super::{invalid, kind_of};
 use crate::error::Result;
 use crate::model::BrunoConfig;
+
+/// The settings that take one of a few words.
+const CHOICES: [(&[&str], &[&str]); 2] =
+    [(&["type"], &["collection"]), (&["scripts", "flow"], &["sandwich", "sequential"])];
 
 pub fn settle(config: &mut BrunoConfig, old: &BrunoConfig) -> Result<()> {
     settle_object(&mut config.0, Some(&old.0), &sample(), "brunoConfig")?;
     if config.text(&["name"]).is_none_or(|name| name.trim().is_empty()) && config.at(&["name"]) != old.at(&["name"]) {
         return Err(invalid("a collection's `name` cannot be empty"));
     }
-    Ok(())
+    CHOICES.iter().try_for_each(|(keys, valid)| {
+        check_choice(&format!("brunoConfig.{}", keys.join(".")), config.text(keys), old.text(keys), valid)
+    })
 }
 
 /// A config with every key, each with a value of its type; null stands for any.
@@ -53,7 +60,7 @@ fn settle_object(
     let old_of = |key: &str| old.and_then(|old| old.get(key));
     fields.retain(|key, value| !value.is_null() || old_of(key).is_some_and(Value::is_null));
     for (key, value) in fields {
-        let path = format!("{path}.{}", brief(key));
+        let path = format!("{path}.{key:.100}");
         match (sample.get(key), old_of(key)) {
             (Some(sample), old) => settle_value(value, old, sample, &path)?,
             (None, Some(_)) => {}

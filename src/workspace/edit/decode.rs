@@ -5,17 +5,17 @@
 use std::fmt;
 
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::patch::{FieldPath, Step};
-use super::{brief, invalid, kind_of};
+use super::{invalid, kind_of};
 use crate::error::{Result, suggestion};
 
 /// Lists of names and values, which may be given as one `{name: value}` object.
 const TABLES: [&str; 8] =
     ["headers", "params", "variables", "req", "res", "assertions", "formUrlEncoded", "multipartForm"];
 /// Text that is usually JSON, and may be given as JSON.
-const JSON_TEXTS: [&str; 3] = ["json", "variables", "content"];
+pub const JSON_TEXTS: [&str; 3] = ["json", "variables", "content"];
 
 /// An error names the path of the field at fault.
 pub fn decode<T: DeserializeOwned>(value: &Value) -> Result<T> {
@@ -25,6 +25,11 @@ pub fn decode<T: DeserializeOwned>(value: &Value) -> Result<T> {
         error.hint = hint;
         error
     })
+}
+
+/// The list that a `{name: value}` object stands for.
+pub fn rows_of(table: &Map<String, Value>) -> Vec<Value> {
+    table.iter().map(|(name, value)| json!({"name": name, "value": value})).collect()
 }
 
 #[derive(Clone, Copy)]
@@ -85,8 +90,7 @@ impl<'de> Deserializer<'de> for Field<'_> {
         match self.value {
             Value::Array(items) => visitor.visit_seq(Items(items.iter().enumerate())),
             Value::Object(table) if TABLES.contains(&self.key) => {
-                let rows: Vec<_> = table.iter().map(|(name, value)| json!({"name": name, "value": value})).collect();
-                visitor.visit_seq(Items(rows.iter().enumerate()))
+                visitor.visit_seq(Items(rows_of(table).iter().enumerate()))
             }
             _ => Err(self.mismatch("a list")),
         }
@@ -189,7 +193,7 @@ impl de::Error for Fault {
     }
 
     fn unknown_variant(variant: &str, known: &'static [&'static str]) -> Self {
-        Self { hint: suggestion(variant, known), ..Self::new(format!("cannot be `{}`", brief(variant))) }
+        Self { hint: suggestion(variant, known), ..Self::new(format!("cannot be `{variant:.100}`")) }
     }
 
     fn missing_field(field: &'static str) -> Self {

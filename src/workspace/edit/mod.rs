@@ -43,6 +43,9 @@ pub trait Definition: Clone + Serialize + DeserializeOwned {
         Value::Null
     }
 
+    /// Adds to a caller's `json` what must not change unless the caller says so.
+    fn carry_over(&self, _json: &mut Value) {}
+
     /// Validates what differs from `old`, and brings the fields that depend on it into step.
     fn settle(&mut self, old: &Self) -> Result<()>;
 }
@@ -67,11 +70,13 @@ impl Edit {
         if let Some(definition) = &self.definition {
             let mut json = Value::Object(definition.clone());
             fill_in(&mut json, old.kept_fields());
+            old.carry_over(&mut json);
             new = decode(&json)?;
         }
         if let Some(changes) = &self.changes {
             let mut json = to_json(&new)?;
             let nulled = patch::merge(&mut json, changes);
+            old.carry_over(&mut json);
             new = without::<T>(json, nulled)?;
         }
         if self.set.is_some() || self.unset.is_some() {
@@ -79,6 +84,7 @@ impl Edit {
             for (path, value) in self.set.iter().flatten() {
                 FieldPath::parse(path)?.set(&mut json, value.clone())?;
             }
+            old.carry_over(&mut json);
             let unset = self.unset.iter().flatten().map(|path| FieldPath::parse(path));
             new = without::<T>(json, unset.collect::<Result<_>>()?)?;
         }
@@ -107,11 +113,6 @@ fn to_json(definition: &impl Serialize) -> Result<Value> {
 
 fn invalid(message: impl Into<String>) -> Error {
     Error::new(Code::InvalidArgument, message)
-}
-
-/// A wrong name may be megabytes long.
-fn brief(name: &str) -> String {
-    name.chars().take(100).collect()
 }
 
 /// Text is never quoted: it may be a secret.

@@ -12,10 +12,10 @@ pub fn bring_into_step(spec: &mut RequestSpec, old: &RequestSpec) {
         return;
     }
     let url = Url::split(&spec.url);
-    let in_route: Vec<_> = url.path_names().collect();
+    let in_route: HashSet<_> = url.path_names().collect();
     let untyped: HashSet<_> = old.params.iter().filter(|param| param.kind.is_none()).map(|param| &param.name).collect();
     for param in spec.params.iter_mut().filter(|param| param.kind.is_none() && !untyped.contains(&param.name)) {
-        param.kind = Some(if in_route.contains(&param.name.as_str()) { ParamKind::Path } else { ParamKind::Query });
+        param.kind = Some(if in_route.contains(param.name.as_str()) { ParamKind::Path } else { ParamKind::Query });
     }
 
     let has_new_params = query_params(&spec.params) != query_params(&old.params);
@@ -109,12 +109,15 @@ fn replace_query_params(params: &mut Vec<Param>, pairs: Vec<Pair>) {
 /// Each `/:name` gets a path param, and one that the route no longer names goes.
 fn follow_route(params: &mut Vec<Param>, url: &Url, old: &[Param]) {
     let is_path = |param: &Param| param.kind == Some(ParamKind::Path);
-    let names_it = |name: &str| {
-        let marked = format!(":{name}");
-        let after = url.route.match_indices(&marked).map(|(at, _)| &url.route[at + marked.len()..]);
-        after.into_iter().any(|rest| !rest.starts_with(|letter: char| letter.is_alphanumeric() || letter == '_'))
-    };
-    params.retain(|param| !is_path(param) || names_it(&param.name) || !old.contains(param));
+    // OData has names inside a segment too, as in `Users(:id)`.
+    let is_boundary = |letter: char| !letter.is_alphanumeric() && letter != '_';
+    let inner_names = url.route.split(':').skip(1).filter_map(|rest| rest.split(is_boundary).next());
+    let named: HashSet<_> = url.path_names().chain(inner_names).collect();
+    let saved: HashSet<_> =
+        old.iter().filter(|param| is_path(param)).map(|param| (&param.name, &param.value)).collect();
+    params.retain(|param| {
+        !is_path(param) || named.contains(param.name.as_str()) || !saved.contains(&(&param.name, &param.value))
+    });
     let mut known: HashSet<_> = params.iter().filter(|param| is_path(param)).map(|param| param.name.clone()).collect();
     let missing = url.path_names().filter(|name| known.insert((*name).to_owned()));
     params.extend(missing.map(|name| param((name, ""), ParamKind::Path)));

@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde_json::{Map, Value};
 
-use super::{brief, invalid, kind_of};
+use super::decode::JSON_TEXTS;
+use super::{invalid, kind_of};
 use crate::error::{Error, Result};
 use crate::model::limits::NESTING;
 
@@ -24,9 +25,11 @@ pub fn merge(target: &mut Value, changes: &Map<String, Value>) -> Vec<FieldPath>
     }
     let mut nulled = Vec::new();
     for (key, change) in changes {
+        // A list is replaced, and so is a body that is given as JSON, whose nulls are data.
+        let is_whole = target[key].is_array() || JSON_TEXTS.contains(&key.as_str());
         let inner = match change {
             Value::Null => vec![FieldPath::default()],
-            Value::Object(changes) if !target[key].is_array() => merge(&mut target[key], changes),
+            Value::Object(changes) if !is_whole => merge(&mut target[key], changes),
             change => {
                 target[key] = change.clone();
                 Vec::new()
@@ -54,8 +57,7 @@ impl FieldPath {
     /// `a.b[0]` and `a.b.0` are the same.
     pub fn parse(text: &str) -> Result<Self> {
         let malformed = || {
-            invalid(format!("`{}` is not a path to a field", brief(text)))
-                .hint("write it like `request.headers[0].value`")
+            invalid(format!("`{text:.100}` is not a path to a field")).hint("write it like `request.headers[0].value`")
         };
         let mut steps = Vec::new();
         for part in text.split('.') {
@@ -145,7 +147,7 @@ impl FieldPath {
 impl fmt::Display for FieldPath {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().enumerate().try_for_each(|(depth, step)| match step {
-            Step::Key(key) => write!(formatter, "{}{}", if depth == 0 { "" } else { "." }, brief(key)),
+            Step::Key(key) => write!(formatter, "{}{key:.100}", if depth == 0 { "" } else { "." }),
             Step::Index(index) => write!(formatter, "[{index}]"),
         })
     }

@@ -1,8 +1,11 @@
 //! What each kind of definition must satisfy after an edit. A value that has not changed always passes.
 
+use std::collections::HashSet;
+
 use serde_json::{Number, Value, json};
 
-use super::{Definition, brief, config, invalid, params};
+use super::decode::rows_of;
+use super::{Definition, config, invalid, params};
 use crate::error::Result;
 use crate::model::{
     Auth, AuthMode, BodyMode, CollectionDefinition, DataType, Environment, Request, RequestKind, Root, Vars, json as js,
@@ -109,6 +112,20 @@ impl Definition for Environment {
         json!({"name": self.name})
     }
 
+    /// A caller who gives a secret a new value, and forgets its flag, must not have that value written to the file.
+    fn carry_over(&self, json: &mut Value) {
+        let secrets: HashSet<_> = self.variables.iter().filter(|one| one.secret).map(|one| one.name.as_str()).collect();
+        let Some(variables) = json.get_mut("variables") else { return };
+        if let Some(table) = variables.as_object() {
+            *variables = rows_of(table).into();
+        }
+        for row in variables.as_array_mut().into_iter().flatten() {
+            if row["secret"].is_null() && row["name"].as_str().is_some_and(|name| secrets.contains(name)) {
+                row["secret"] = true.into();
+            }
+        }
+    }
+
     fn settle(&mut self, old: &Self) -> Result<()> {
         let nameless =
             |environment: &Self| environment.variables.iter().filter(|one| one.name.trim().is_empty()).count();
@@ -139,10 +156,10 @@ fn check_auth(path: &str, auth: &Auth, old: &Auth) -> Result<()> {
     })
 }
 
-fn check_choice(path: &str, word: Option<&str>, old: Option<&str>, valid: &[&str]) -> Result<()> {
+pub fn check_choice(path: &str, word: Option<&str>, old: Option<&str>, valid: &[&str]) -> Result<()> {
     match word {
         Some(new) if word != old && !new.is_empty() && !valid.contains(&new) => {
-            Err(invalid(format!("`{path}` cannot be `{}`", brief(new)))
+            Err(invalid(format!("`{path}` cannot be `{new:.100}`"))
                 .hint(format!("use one of `{}`", valid.join("`, `"))))
         }
         _ => Ok(()),
@@ -155,7 +172,7 @@ fn settle_method(method: &mut String, old: &str) -> Result<()> {
     }
     method.make_ascii_uppercase();
     if method.contains(|letter: char| letter.is_whitespace() || letter.is_control()) {
-        return Err(invalid(format!("`{}` is not an HTTP method", brief(method))).hint("use one word, such as `GET`"));
+        return Err(invalid(format!("`{method:.100}` is not an HTTP method")).hint("use one word, such as `GET`"));
     }
     Ok(())
 }

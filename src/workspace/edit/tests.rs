@@ -126,3 +126,44 @@ fn a_replacement_without_params_keeps_the_query_of_its_url() {
     let old = json!({"url": "h?a=1", "params": [{"name": "a", "value": "1", "type": "query"}]});
     assert_eq!(spec(old, json!({"definition": {"request": {"url": "h?a=1"}}}))["url"], "h?a=1");
 }
+
+#[test]
+fn a_body_that_is_given_as_json_keeps_its_nulls() {
+    let body = json!({"json": {"a": null}, "graphql": {"variables": {"b": null}}});
+    let new = spec(json!({"body": {"json": "{}"}}), json!({"changes": {"request": {"body": body}}}));
+    assert_eq!(new["body"]["json"], "{\n  \"a\": null\n}");
+    assert_eq!(new["body"]["graphql"]["variables"], "{\n  \"b\": null\n}");
+}
+
+#[test]
+fn a_secret_stays_one_until_the_caller_says_otherwise() {
+    let old = json!({"variables": [{"name": "s", "secret": true}]});
+    for (edit, is_secret) in [
+        (json!({"changes": {"variables": {"s": "new"}}}), true),
+        (json!({"definition": {"variables": [{"name": "s", "value": "new"}]}}), true),
+        (json!({"set": {"variables[0]": {"name": "s", "value": "new"}}}), true),
+        (json!({"changes": {"variables": {"other": "new"}}}), false),
+        (json!({"set": {"variables[0].secret": false}}), false),
+        (json!({"unset": ["variables[0].secret"]}), false),
+    ] {
+        let new = edited::<Environment>(old.clone(), edit.clone()).unwrap();
+        assert_eq!(new["variables"][0]["secret"], is_secret, "{edit}");
+    }
+}
+
+#[test]
+fn a_path_param_goes_only_when_no_part_of_the_route_names_it() {
+    let path = |name| json!({"name": name, "value": "1", "type": "path"});
+    let old = json!({"url": "h/:user-id/Items(:item)/:gone", "params": [path("user-id"), path("item"), path("gone")]});
+    let url = "h/:user-id/Items(:item)";
+    assert_eq!(url_and_params(old, json!({"url": url})), [url, "path user-id=1", "path item=1"]);
+}
+
+#[test]
+fn a_setting_of_a_collection_takes_only_its_words() {
+    let refused = edited::<CollectionDefinition>(json!({}), json!({"set": {"brunoConfig.scripts.flow": "nested"}}));
+    assert_eq!(
+        refused.unwrap_err(),
+        "`brunoConfig.scripts.flow` cannot be `nested`; use one of `sandwich`, `sequential`"
+    );
+}

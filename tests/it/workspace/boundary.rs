@@ -108,3 +108,15 @@ async fn an_upload_comes_from_a_trusted_folder_and_is_never_hidden() {
         "outside_workspace"
     );
 }
+
+#[tokio::test]
+async fn an_absolute_path_may_be_spelled_through_the_link_that_the_operator_named() {
+    let (workspace, beside) = (Workspace::new().bru_collection("c"), Workspace::new());
+    let link = beside.path("link");
+    std::os::unix::fs::symlink(workspace.root(), &link).unwrap();
+    let daemon = Daemon::start_with(&workspace, &[("BRUNO_WORKSPACE", link.to_str().unwrap())]).await;
+    for top in [link, workspace.root().canonicalize().unwrap()] {
+        let collection = daemon.call("bruno_get_collection", json!({"collection_path": top.join("c")})).await;
+        assert_eq!(collection["collection_path"], "c");
+    }
+}

@@ -63,3 +63,20 @@ async fn each_tab_of_a_collection_reads_back() {
         }
     }
 }
+
+#[tokio::test]
+async fn a_collection_takes_no_folder_that_is_kept_for_something_else() {
+    let workspace = Workspace::new().bru_collection("c").bru_collection("other");
+    let before = contents(workspace.root());
+    let daemon = Daemon::start(&workspace).await;
+    for (tool, arguments) in [
+        ("bruno_create_collection", json!({"name": "environments"})),
+        ("bruno_create_collection", json!({"name": "new", "location": "c/environments"})),
+        ("bruno_clone_collection", in_c(json!({"folder_name": "node_modules"}))),
+        ("bruno_move_collection", in_c(json!({"target_location": "other/environments"}))),
+    ] {
+        assert_eq!(daemon.error(tool, arguments).await["code"], "invalid_argument", "{tool}");
+    }
+    assert_eq!(contents(workspace.root()), before);
+    daemon.call("bruno_create_collection", json!({"name": "environments", "location": "apis"})).await;
+}

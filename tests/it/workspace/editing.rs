@@ -46,6 +46,21 @@ async fn a_method_is_saved_as_bruno_would_save_it() {
     let (workspace, daemon) = empty_collection("bru").await;
     daemon.call("bruno_create_request", in_c(json!({"name": "odd", "method": "custom@method", "url": "u"}))).await;
     assert!(workspace.read("c/odd.bru").contains("http {\n  method: custom@method\n"));
+    daemon.call("bruno_create_request", in_c(json!({"name": "bare", "definition": {"request": {"method": ""}}}))).await;
+    assert_eq!(workspace.read("c/bare.bru"), "meta {\n  name: bare\n  type: http\n  seq: 2\n}\n");
+}
+
+#[tokio::test]
+async fn an_example_without_a_url_is_saved_as_bruno_would_save_it_and_warned_of() {
+    let (_workspace, daemon) = empty_collection("bru").await;
+    let examples = json!([{"request": {"method": "GET"}}, {"request": {"method": "GET", "url": ""}}, {"name": "bare"}]);
+    let made =
+        daemon.call("bruno_create_request", in_c(json!({"name": "r", "definition": {"examples": examples}}))).await;
+    assert_eq!(each(&each(&made["definition"]["examples"], "request"), "url"), json!(["undefined", "", ""]));
+    assert_eq!(
+        made["warnings"],
+        json!(["c/r.bru: an example's request has no `url`, which Bruno saves as the word `undefined`"])
+    );
 }
 
 #[tokio::test]
@@ -193,4 +208,12 @@ async fn the_workspace_has_environments_and_a_dotenv_of_its_own() {
     for deleted in [true, false] {
         assert_eq!(daemon.call("bruno_delete_dotenv", json!({})).await["deleted"], deleted);
     }
+}
+
+#[tokio::test]
+async fn a_new_pathname_that_ends_in_a_slash_is_no_name_of_a_file() {
+    let workspace = Workspace::new().bru_collection("c").file("c/r.bru", request("r", 1));
+    let daemon = Daemon::start(&workspace).await;
+    let moving = in_c(json!({"item_pathname": "r", "new_item_pathname": "new/"}));
+    assert_eq!(daemon.error("bruno_update_request", moving).await["message"], "`new/` is a folder");
 }

@@ -120,3 +120,13 @@ async fn an_environment_inherits_along_its_chain_and_dotenv_files_stack() {
     assert_eq!(prepared["prepared_request"]["url"], "http://localhost/dev/stage/base/outer/inner");
     assert!(prepared["warnings"].to_string().contains("closes a cycle"), "{prepared}");
 }
+
+#[tokio::test]
+async fn stats_count_as_tests_what_a_run_does() {
+    let with_tests = |tests| bru("GET", "http://localhost/").block("tests", tests);
+    let workspace = (Workspace::new().bru_collection("c"))
+        .file("c/real.bru", with_tests("test('a', () => {});"))
+        .file("c/comment.bru", with_tests("// test('a', () => {});"));
+    let stats = Daemon::start(&workspace).await.call("bruno_get_collection_stats", in_c(json!({}))).await;
+    assert_eq!(stats["requests_without_tests"], json!(["comment.bru"]));
+}

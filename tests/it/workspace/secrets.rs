@@ -114,3 +114,27 @@ async fn a_diff_shows_no_value_that_is_or_becomes_secret() {
     assert_eq!(prepared["prepared_request"]["url"], "http://localhost/written'down/plain-until-now");
     assert!(prepared["warnings"].to_string().contains("c/environments/dev.yml"), "{prepared}");
 }
+
+#[tokio::test]
+async fn a_replaced_list_writes_no_secret_and_a_dropped_flag_is_warned_of() {
+    let workspace = sample();
+    let daemon = unmasked(&workspace).await;
+    let replacing = json!({"environment_name": "dev", "changes": {"variables": {"key": VALUE}}});
+    daemon.call("bruno_update_environment", in_c(replacing)).await;
+    assert_eq!(workspace.read("c/environments/dev.bru"), "vars:secret [\n  key\n]\n");
+    assert_eq!(key(&daemon, "c", "dev").await, VALUE);
+
+    let dropping = json!({"environment_name": "dev", "set": {"variables[0].secret": false}});
+    let dropped = daemon.call("bruno_update_environment", in_c(dropping)).await;
+    assert_eq!(dropped["warnings"], json!(["`key` is no longer a secret, and has lost its stored value"]));
+}
+
+#[tokio::test]
+async fn the_daemons_own_settings_are_not_read_from_a_dotenv() {
+    let url = "http://localhost/{{process.env.BRUNO_SECRETS_KEY}}/{{process.env.STAGE}}";
+    let workspace = sample().file(".env", "BRUNO_SECRETS_KEY=own\nSTAGE=dev\n").file("c/r.bru", bru("GET", url));
+    let daemon = Daemon::start(&workspace).await;
+    let prepared = daemon.call("bruno_prepare_request", in_c(json!({"item_pathname": "r"}))).await;
+    assert_eq!(prepared["unresolved_variables"], json!(["process.env.BRUNO_SECRETS_KEY"]));
+    assert_eq!(daemon.error("bruno_get_dotenv", json!({})).await["code"], "outside_workspace");
+}
