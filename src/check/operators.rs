@@ -27,7 +27,8 @@ const ALIASES: [(&str, &str); 13] = [
 
 pub(super) fn check(saved: &Saved<Request>, findings: &mut Findings) {
     for (index, assertion) in enabled(&saved.value.request.assertions) {
-        if let Some((word, meant)) = mistaken(&assertion.value) {
+        // A `.yml` file saves a value with no known operator under `eq`.
+        if let Some((word, meant)) = mistaken(assertion.value.strip_prefix("eq ").unwrap_or(&assertion.value)) {
             let message =
                 format!("`{word}` is not an operator, so the whole value is compared as text; did you mean `{meant}`?");
             findings.add(Rule::UnknownOperator, &saved.file, saved.lines.of(Field::Assertion(index)), message);

@@ -3,22 +3,19 @@
 use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::collections::HashSet;
+use std::ops::Deref;
 
 use percent_encoding::percent_decode_str;
 
 use super::off_the_runtime;
-use crate::model::{Direction, Response, Sent, json};
+use crate::model::{Direction, Headers, Message, Response, Sent, json};
 use crate::net::CookieJar;
 use crate::variables::{Layers, placeholders};
 
 /// A placeholder that the request held too is only its echo.
 pub fn distrust(layers: &Layers, jar: &CookieJar, response: &Response, body: &str, sent: Option<&Sent>) {
     let echoed = LazyCell::new(|| sent_placeholders(response, sent));
-    let mut note = |name: &str| {
-        if !echoed.contains(name) {
-            layers.memory().distrust(name);
-        }
-    };
+    let mut note = noting(layers, &echoed);
     off_the_runtime(body.len(), || each_placeholder(body, &mut note));
     messages(response, Direction::Received).for_each(|data| each_placeholder(&data, &mut note));
 
@@ -29,6 +26,28 @@ pub fn distrust(layers: &Layers, jar: &CookieJar, response: &Response, body: &st
     let cookies = if response.redirects.is_empty() { Vec::new() } else { jar.pairs() };
     let texts = headers.map(|(_, value)| value).chain(hops).chain(status_message).chain(&cookies);
     texts.chain([&response.status_text]).for_each(|text| each_placeholder(text, &mut note));
+}
+
+/// The same for one message of a call that is still under way, before a hook sees it.
+pub fn distrust_message(layers: &Layers, message: &Message, transcript: &[Message], metadata: &Headers) {
+    let echoed = LazyCell::new(|| {
+        let mut names = HashSet::new();
+        for sent in transcript.iter().take_while(|earlier| earlier.direction == Direction::Sent) {
+            each_placeholder(&json::to_text(&sent.data), &mut |name: &str| _ = names.insert(name.to_owned()));
+        }
+        names
+    });
+    let mut note = noting(layers, &echoed);
+    each_placeholder(&json::to_text(&message.data), &mut note);
+    metadata.iter().for_each(|(_, value)| each_placeholder(value, &mut note));
+}
+
+fn noting(layers: &Layers, echoed: &impl Deref<Target = HashSet<String>>) -> impl FnMut(&str) {
+    |name| {
+        if !echoed.contains(name) {
+            layers.memory().distrust(name);
+        }
+    }
 }
 
 fn sent_placeholders(response: &Response, sent: Option<&Sent>) -> HashSet<String> {
@@ -93,5 +112,20 @@ mod tests {
         let is_foreign =
             ["plain", "escaped", "inner", "header", "echo", "other"].map(|name| layers.memory().is_foreign(name));
         assert_eq!(is_foreign, [true, true, true, true, false, false]);
+    }
+
+    #[test]
+    fn a_message_is_distrusted_as_it_arrives() {
+        let message = |direction, text: &str| Message {
+            direction,
+            at_ms: 0.0,
+            data: text.into(),
+            encoding: None,
+            event: None,
+            id: None,
+        };
+        let (layers, sent) = (Layers::default(), [message(Direction::Sent, "{{echo}}")]);
+        distrust_message(&layers, &message(Direction::Received, "{{asked}} {{echo}}"), &sent, &Headers::new());
+        assert_eq!(["asked", "echo"].map(|name| layers.memory().is_foreign(name)), [true, false]);
     }
 }

@@ -13,12 +13,10 @@ use serde_json::Value;
 
 use super::prepare::{COMPONENT, UNRESERVED};
 use crate::error::Error;
-use crate::model::{Exchange, json};
+use crate::model::{Exchange, MASK, json, names_a_secret};
 use crate::variables::Sources;
 
-const MASK: &str = "********";
 const SHORTEST_SECRET: usize = 6;
-const SENSITIVE_WORDS: [&str; 6] = ["key", "token", "secret", "pass", "auth", "credential"];
 
 /// The secrets that a run has met. `None` where masking is off.
 pub struct Secrets(Option<Mutex<HashSet<String>>>);
@@ -26,13 +24,9 @@ pub struct Secrets(Option<Mutex<HashSet<String>>>);
 impl Secrets {
     /// Begins with the `process.env` variables whose names mark them as secret.
     pub fn new(enabled: bool, sources: &Sources) -> Self {
-        let is_sensitive = |name: &str| {
-            let name = name.to_ascii_lowercase();
-            SENSITIVE_WORDS.iter().any(|word| name.contains(word))
-        };
         let secrets = Self(enabled.then(Mutex::default));
         let variables = sources.dotenv.iter().chain(sources.process.iter());
-        secrets.add(variables.filter(|(name, _)| is_sensitive(name)).map(|(_, value)| value.clone()));
+        secrets.add(variables.filter(|(name, _)| names_a_secret(name)).map(|(_, value)| value.clone()));
         secrets
     }
 

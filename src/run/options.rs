@@ -63,7 +63,9 @@ pub struct SuiteOptions {
     pub takes_bare_folder: bool,
     pub paths: Vec<String>,
     pub filter: Filter,
-    pub iterations: Iterations,
+    pub iterations: Option<usize>,
+    /// One iteration for each row, whatever `iterations` says.
+    pub data: Option<Data>,
     pub pace: Pace,
     pub detail: Detail,
 }
@@ -75,17 +77,10 @@ pub struct Filter {
     pub tests_only: bool,
 }
 
-pub enum Iterations {
-    Count(usize),
+pub enum Data {
     Rows(Vec<Variables>),
     /// CSV or JSON, relative to the collection.
     File(String),
-}
-
-impl Default for Iterations {
-    fn default() -> Self {
-        Self::Count(1)
-    }
 }
 
 #[derive(Clone, Copy, Default)]

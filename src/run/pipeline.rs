@@ -149,6 +149,13 @@ impl Attempt<'_> {
 
     pub(super) fn note_unfilled(&mut self, trace: Trace) -> Result<()> {
         let explained = prepare::explain(&trace, &mut self.result.warnings);
+        for name in
+            trace.unresolved.iter().filter(|name| self.host.stage.environments.secrets().any(|secret| secret == *name))
+        {
+            self.result
+                .warnings
+                .push(format!("the secret `{name}` has no value; bruno_set_environment_variables gives it one"));
+        }
         self.result.unresolved_variables.extend(trace.unresolved);
         explained
     }

@@ -6,6 +6,7 @@ use futures_util::future::BoxFuture;
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
 
+use super::foreign;
 use super::inherit::Lineage;
 use super::pipeline::Attempt;
 use crate::error::Result;
@@ -113,6 +114,7 @@ impl Observer for MessageHooks<'_> {
         metadata: &'a Headers,
     ) -> BoxFuture<'a, ()> {
         Box::pin(async move {
+            foreign::distrust_message(&self.attempt.host.stage.layers, message, transcript, metadata);
             let view = self.attempt.grpc_view(ScriptSlot::AfterMessageReceive, self.started);
             let view = GrpcView { message: Some(message), transcript, response_metadata: Some(metadata), ..view };
             let outcome = self.attempt.hook(view).await;

@@ -103,8 +103,7 @@ impl Stage {
 
     /// Has results hide what the secret variables and OAuth2 tokens hold just now.
     pub fn note_secrets(&self, scope: &Scope) {
-        let Environments { own, global, .. } = &*self.environments;
-        let names = [own, global].into_iter().flatten().flat_map(|environment| &environment.secrets);
+        let names = self.environments.secrets();
         let places =
             names.flat_map(|name| [Layer::Global, Layer::Environment, Layer::Runtime].map(|layer| (layer, name)));
         let values = places.filter_map(|(layer, name)| scope.get_filled(layer, name).ok().flatten());
@@ -152,6 +151,11 @@ impl Stage {
 }
 
 impl Environments {
+    /// The names of the secret variables.
+    pub fn secrets(&self) -> impl Iterator<Item = &String> {
+        [&self.own, &self.global].into_iter().flatten().flat_map(|environment| &environment.secrets)
+    }
+
     fn read(machinery: &Machinery, collection: &Collection, choice: Option<EnvironmentChoice>) -> Result<Self> {
         let read = |collection, choice| machinery.workspace.active_environment(collection, &choice);
         let mut warnings = Vec::new();

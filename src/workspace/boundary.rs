@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::location::Location;
 use super::manifest::ManifestFile;
-use crate::config::{Config, Transport};
+use crate::config::{Config, Secret, Transport};
 use crate::error::{Code, Error, Result};
 
 pub struct Boundary {
@@ -13,6 +13,8 @@ pub struct Boundary {
     pub elsewhere: Vec<Location>,
     /// Files may be sent from these, and nothing else may be done there.
     upload_folders: Vec<Location>,
+    /// The daemon's token and key, whose files an operator may have left inside.
+    own_secrets: Vec<Secret>,
 }
 
 impl Boundary {
@@ -24,7 +26,21 @@ impl Boundary {
             .map(|path| Location::beside_workspace(path).map_err(|fault| unusable("BRUNO_UPLOAD_DIRS", path, &fault)))
             .collect::<Result<_>>()?;
         let elsewhere = if config.transport == Transport::Stdio { listed_elsewhere(&root) } else { Vec::new() };
-        Ok(Self { root, elsewhere, upload_folders })
+        let own_secrets = config.token.iter().chain(&config.secrets_key).cloned().collect();
+        Ok(Self { root, elsewhere, upload_folders, own_secrets })
+    }
+
+    /// Refuses the content of a file that holds the daemon's token or key. A short one may stand in any text by chance.
+    pub fn release<T: AsRef<[u8]>>(&self, file: &Location, content: T) -> Result<T> {
+        let is_held = |secret: &Secret| match (content.as_ref(), secret.reveal().as_bytes()) {
+            (content, short) if short.len() < 16 => content.trim_ascii() == short,
+            (content, secret) => memchr::memmem::find(content, secret).is_some(),
+        };
+        if self.own_secrets.iter().any(is_held) {
+            let error = Error::new(Code::OutsideWorkspace, format!("`{file}` holds the daemon's own token or key"));
+            return Err(error.hint("keep that file outside the workspace"));
+        }
+        Ok(content)
     }
 
     /// What `given` names from the folder `base`, anywhere in what is served.

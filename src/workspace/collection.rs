@@ -191,7 +191,7 @@ impl Collection {
             let message = format!("`{path}` cannot be sent: a part of its path begins with a dot");
             return Err(Error::new(Code::OutsideWorkspace, message).hint("copy it to a name without the dot"));
         }
-        file.read_bytes(UPLOAD_BYTES)?.map(Bytes::from).ok_or_else(|| no_file(&named))
+        self.boundary.release(&file, file.read_bytes(UPLOAD_BYTES)?.ok_or_else(|| no_file(&named))?.into())
     }
 
     /// A script module, which must lie inside this collection. `Ok(None)` where there is no such file.
@@ -199,7 +199,10 @@ impl Collection {
         let folder = &self.layout.folder;
         let Some(file) = folder.join(path)?.resolved()? else { return Ok(None) };
         let is_inside = folder.resolved()?.is_some_and(|folder| file.below(&folder).is_some());
-        if is_inside { file.read_text() } else { Err(folder.outside(path)) }
+        if !is_inside {
+            return Err(folder.outside(path));
+        }
+        file.read_text()?.map(|code| self.boundary.release(&file, code)).transpose()
     }
 }
 
@@ -207,6 +210,6 @@ impl Collection {
 impl CollectionFiles for Collection {
     fn read(&self, path: &str) -> Result<Vec<u8>> {
         let file = self.boundary.resolve(&self.layout.folder, path)?;
-        file.read_bytes(FILE_BYTES)?.ok_or_else(|| no_file(&file))
+        self.boundary.release(&file, file.read_bytes(FILE_BYTES)?.ok_or_else(|| no_file(&file))?)
     }
 }

@@ -190,6 +190,22 @@ async fn what_has_no_effect_is_warned_of_with_its_line() {
 }
 
 #[tokio::test]
+async fn a_param_that_is_cut_short_and_a_secret_with_no_value_are_named() {
+    let api = Api::start().await;
+    let workspace = collection()
+        .file("c/environments/dev.bru", "vars:secret [\n  key\n]\n")
+        .file("c/r.bru", bru("GET", &api.url("/")).block("headers", "x: {{key}}"));
+    let more =
+        json!({"environment_name": "dev", "changes": {"request": {"params": {"q": "R&D", "c": "#1", "z": "9"}}}});
+    let run = Daemon::start(&workspace).await.call("bruno_run_request", with(at("r.bru"), more)).await;
+    for expected in
+        ["`q` ends at its `&`", "`c` ends at its `#`", "`z` is not in the URL", "the secret `key` has no value"]
+    {
+        assert!(warnings(&run).contains(expected), "{expected} in {}", warnings(&run));
+    }
+}
+
+#[tokio::test]
 async fn a_later_script_that_throws_is_an_error_and_the_other_steps_go_on() {
     let api = Api::start().await;
     let request = bru("GET", &api.url("/"))
@@ -268,6 +284,21 @@ async fn secrets_are_masked_wherever_a_result_holds_them() {
     }
     let open = Daemon::start_with(&workspace, &[("BRUNO_MASK_SECRETS", "false")]).await;
     assert_eq!(open.call("bruno_run_request", at("r.bru")).await["logs"][0]["message"], "very secret/key");
+}
+
+#[tokio::test]
+async fn a_token_file_left_in_the_workspace_cannot_be_sent_or_required() {
+    let api = Api::start().await;
+    let workspace = collection()
+        .file("c/token.js", format!("{TOKEN}\n"))
+        .file("c/upload.bru", bru("POST", &api.url("/")).body("file", "file: @file(token.js)"))
+        .file("c/require.bru", bru("GET", &api.url("/")).block("script:pre-request", "require('./token.js')"));
+    let daemon = Daemon::start(&workspace).await;
+    for path in ["upload.bru", "require.bru"] {
+        let run = daemon.call("bruno_run_request", at(path)).await;
+        assert!(run["error"]["message"].as_str().unwrap().contains("the daemon's own token"), "{run}");
+    }
+    assert!(api.hits().is_empty());
 }
 
 #[tokio::test]

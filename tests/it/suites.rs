@@ -114,7 +114,7 @@ async fn each_row_of_data_is_an_iteration() {
     for arguments in [
         json!({"data": [{"name": "ann"}, {"name": "bo"}]}),
         json!({"data_file": "rows.CSV"}),
-        json!({"data_file": "rows.json"}),
+        json!({"data_file": "rows.json", "iterations": 5}),
     ] {
         assert_eq!(run(&daemon, arguments).await["results"][1]["iteration"], 1);
         assert_eq!(targets(&api), ["/ann/0", "/bo/1"]);

@@ -53,6 +53,9 @@ impl<'a> Schema<'a> {
             Value::Array(kinds) => kinds.iter().filter_map(Value::as_str).find(|kind| *kind != "null"),
             kind => kind.as_str(),
         };
+        // Generators write `OBJECT` and `String` too.
+        let kinds = ["object", "array", "string", "integer", "number", "boolean", "file", "null"];
+        let declared = declared.and_then(|declared| kinds.into_iter().find(|kind| kind.eq_ignore_ascii_case(declared)));
         let implied = [
             ("properties", "object"),
             ("additionalProperties", "object"),

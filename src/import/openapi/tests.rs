@@ -114,3 +114,9 @@ fn the_documented_success_is_asserted() {
         assert_eq!(assertions.first().map(|assertion| &*assertion.value), expected);
     }
 }
+
+#[test]
+fn a_type_is_read_in_any_case() {
+    let schema = json!({"type": "OBJECT", "properties": {"on": {"type": "Boolean"}}});
+    assert!(sample(&schema, &Value::Null)["on"].is_boolean());
+}

@@ -40,7 +40,12 @@ pub fn parse_url(text: &str) -> Result<Url> {
 
 fn with_scheme(url: &str, kind: RequestKind) -> Result<String> {
     if url.is_empty() {
-        return Err(Error::new(Code::InvalidRequest, "the request has no URL").hint("set `request.url`"));
+        let hint = "set `request.url`; a `.bru` file with a `ws` or `grpc` block needs that `type` in its `meta`";
+        return Err(Error::new(Code::InvalidRequest, "the request has no URL").hint(hint));
+    }
+    if url.starts_with(['/', '?']) && !url.starts_with("//") {
+        let error = Error::new(Code::InvalidRequest, format!("the URL `{url:.200}` has no host"));
+        return Err(error.hint("if a variable is to give it, that variable is empty"));
     }
     let is_scheme = |text: &str| {
         text.starts_with(|first: char| first.is_ascii_alphabetic())
@@ -164,5 +169,6 @@ mod tests {
     fn an_unfilled_host_is_named() {
         let error = finished("{{baseUrl}}/users", RequestKind::Http, false).0.unwrap_err();
         assert_eq!(error.message, "the URL's host holds {{baseUrl}}, which no variable fills");
+        assert_eq!(finished("/users", RequestKind::Http, false).0.unwrap_err().message, "the URL `/users` has no host");
     }
 }

@@ -14,7 +14,7 @@ use self::lane::Lane;
 use super::inert::inert_parts_above;
 use super::record::Subject;
 use super::stage::Stage;
-use super::{Detail, Grouping, Iterations, OnProgress, Pace, Run, RunOptions, SuiteOptions, persist};
+use super::{Data, Detail, Grouping, OnProgress, Pace, Run, RunOptions, SuiteOptions, persist};
 use crate::error::{Code, Error, Result};
 use crate::model::limits::REQUESTS_PER_RUN;
 use crate::variables::Variables;
@@ -31,6 +31,8 @@ pub struct Suite {
     /// `None` for a single request.
     detail: Option<Detail>,
     parse_failures: Vec<Error>,
+    /// A count of iterations that the rows of data overruled.
+    overruled_count: Option<usize>,
 }
 
 /// What the lanes of a run share.
@@ -48,24 +50,34 @@ struct Shared<'a> {
 impl Suite {
     pub fn of_one(stage: Stage, item: Item) -> Self {
         let (rows, parse_failures) = (vec![Variables::new()], Vec::new());
-        Self { stage, items: vec![item], rows, pace: Pace::default(), detail: None, parse_failures }
+        Self {
+            stage,
+            items: vec![item],
+            rows,
+            pace: Pace::default(),
+            detail: None,
+            parse_failures,
+            overruled_count: None,
+        }
     }
 
     /// Reads the requests and the data file, so it blocks.
     pub fn plan(stage: Stage, options: SuiteOptions) -> Result<Self> {
         let mut plan = stage.collection.plan(&options.paths)?;
         plan.items.retain(|item| filter::keeps(&options.filter, stage.lineage(item)));
-        let rows = match options.iterations {
-            Iterations::Count(count) => {
+        let rows = match options.data {
+            None => {
+                let count = options.iterations.unwrap_or(1);
                 check_size(plan.items.len(), count)?;
                 vec![Variables::new(); count]
             }
-            Iterations::Rows(rows) => rows,
-            Iterations::File(path) => rows::read(&stage.collection, &path)?,
+            Some(Data::Rows(rows)) => rows,
+            Some(Data::File(path)) => rows::read(&stage.collection, &path)?,
         };
         check_size(plan.items.len(), rows.len())?;
         let (pace, detail) = (options.pace, Some(options.detail));
-        Ok(Self { stage, items: plan.items, rows, pace, detail, parse_failures: plan.parse_failures })
+        let overruled_count = options.iterations.filter(|count| *count != rows.len());
+        Ok(Self { stage, items: plan.items, rows, pace, detail, parse_failures: plan.parse_failures, overruled_count })
     }
 
     /// The stored run that this suite is to fill.
@@ -150,6 +162,10 @@ impl Suite {
         let inert = inert_parts_above(&self.stage.collection, &self.items);
         let notes = inert.iter().map(|(file, part)| part.warning(file));
         let mut warnings: IndexSet<_> = self.stage.environments.warnings.iter().cloned().chain(notes).collect();
+
+        if let Some(count) = self.overruled_count {
+            warnings.insert(format!("`iterations` is {count}, but the {} rows of data decide", self.rows.len()));
+        }
 
         let unseen = self.items.iter().map(|item| item.pathname.as_str()).filter(|path| path.ends_with(".yaml"));
         let unseen: Vec<_> = unseen.take(50).collect();

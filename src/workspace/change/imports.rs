@@ -11,7 +11,7 @@ impl Workspace {
     /// The text of any file, by its path from the workspace.
     pub fn read_text(&self, path: &str) -> Result<String> {
         let file = self.boundary.resolve(&self.boundary.root, path)?;
-        file.read_text()?.ok_or_else(|| no_file(&file))
+        self.boundary.release(&file, file.read_text()?.ok_or_else(|| no_file(&file))?)
     }
 }
 

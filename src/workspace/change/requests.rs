@@ -9,7 +9,7 @@ use crate::error::{Code, Error, Result};
 use crate::format::Document;
 use crate::model::{BodyMode, Request, RequestKind};
 use crate::workspace::Workspace;
-use crate::workspace::edit::{Definition as _, Edit, decode, fill_in};
+use crate::workspace::edit::{Definition as _, Edit, decode, fill_in, with_implied_modes};
 use crate::workspace::layout::Layout;
 use crate::workspace::location::Location;
 use crate::workspace::source::{Uid, revision_of};
@@ -65,7 +65,10 @@ impl NewRequest {
         let as_in_the_app = || json!({"settings": Self::usual_settings(), "request": {"auth": {"mode": "inherit"}}});
         let kind = self.kind.map(RequestKind::from);
         let mut json = json!({"name": self.name, "type": kind, "seq": self.seq});
-        fill_in(&mut json, self.definition.clone().map_or_else(as_in_the_app, Value::Object));
+        fill_in(
+            &mut json,
+            self.definition.as_ref().map_or_else(as_in_the_app, |given| with_implied_modes(given, &Value::Null).into()),
+        );
         let mut request: Request = decode(&json)?;
         request.request.method = self.method.clone().unwrap_or(request.request.method);
         request.request.url = self.url.clone().unwrap_or(request.request.url);
@@ -97,7 +100,7 @@ impl NewRequest {
         if self.method.is_none() && !names("/method") {
             request.request.method = method.into();
         }
-        if !names("/body/mode") {
+        if !names("/body/mode") && request.request.body.mode == BodyMode::None {
             request.request.body.mode = body_mode;
         }
         if self.definition.is_none() && matches!(request.kind, RequestKind::WebSocket | RequestKind::Grpc) {

@@ -17,6 +17,10 @@ const TABLES: [&str; 8] =
 /// Text that is usually JSON, and may be given as JSON.
 pub const JSON_TEXTS: [&str; 3] = ["json", "variables", "content"];
 
+/// Fields that callers look for one level too high.
+const INSIDE_REQUEST: [&str; 11] =
+    ["method", "url", "params", "headers", "auth", "body", "vars", "script", "assertions", "tests", "docs"];
+
 /// An error names the path of the field at fault.
 pub fn decode<T: DeserializeOwned>(value: &Value) -> Result<T> {
     T::deserialize(Field { key: "", value }).map_err(|Fault { path, problem, hint }| {
@@ -106,10 +110,17 @@ impl<'de> Deserializer<'de> for Field<'_> {
         known: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Fault> {
-        let object = self.value.as_object().ok_or_else(|| self.mismatch("an object"))?;
+        let its_fields = || Some(format!("its fields are `{}`", known.join("`, `")));
+        let object =
+            self.value.as_object().ok_or_else(|| Fault { hint: its_fields(), ..self.mismatch("an object") })?;
         let fields = object.iter().map(|(key, value)| Field { key, value }).filter(|field| !field.is_redundant(name));
         if let Some(unknown) = fields.clone().find(|field| !known.contains(&field.key)) {
-            let fault = Fault { hint: suggestion(unknown.key, known), ..Fault::new("is not a known field".into()) };
+            let is_misplaced = known.contains(&"request") && INSIDE_REQUEST.contains(&unknown.key);
+            let hint = match is_misplaced {
+                true => Some(format!("did you mean `request.{}`?", unknown.key)),
+                false => suggestion(unknown.key, known),
+            };
+            let fault = Fault { hint, ..Fault::new("is not a known field".into()) };
             return Err(fault.within(Step::Key(unknown.key.to_owned())));
         }
         visitor.visit_map(Fields { rest: fields.filter(|field| !field.value.is_null()), current: self })

@@ -5,6 +5,7 @@
 
 mod config;
 mod decode;
+mod modes;
 mod params;
 mod patch;
 mod rules;
@@ -18,6 +19,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub use self::decode::decode;
+pub use self::modes::with_implied_modes;
 use self::patch::FieldPath;
 pub use self::patch::fill_in;
 pub use self::scripts::ScriptMode;
@@ -68,14 +70,15 @@ impl Edit {
     pub fn apply<T: Definition>(&self, old: &T) -> Result<T> {
         let mut new = old.clone();
         if let Some(definition) = &self.definition {
-            let mut json = Value::Object(definition.clone());
+            let mut json = Value::Object(with_implied_modes(definition, &Value::Null));
             fill_in(&mut json, old.kept_fields());
             old.carry_over(&mut json);
             new = decode(&json)?;
         }
         if let Some(changes) = &self.changes {
             let mut json = to_json(&new)?;
-            let nulled = patch::merge(&mut json, changes);
+            let changes = with_implied_modes(changes, &json);
+            let nulled = patch::merge(&mut json, &changes);
             old.carry_over(&mut json);
             new = without::<T>(json, nulled)?;
         }

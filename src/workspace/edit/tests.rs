@@ -167,3 +167,18 @@ fn a_setting_of_a_collection_takes_only_its_words() {
         "`brunoConfig.scripts.flow` cannot be `nested`; use one of `sandwich`, `sequential`"
     );
 }
+
+#[test]
+fn one_new_block_with_no_mode_means_its_mode() {
+    let change = |old: Value, request: Value| spec(old, json!({"changes": {"request": request}}));
+    let new = change(json!({}), json!({"auth": {"bearer": {"token": "t"}}, "body": {"json": {"a": 1}}}));
+    assert_eq!([&new["auth"]["mode"], &new["body"]["mode"]], ["bearer", "json"]);
+    let idle = json!({"auth": {"mode": "inherit", "bearer": {"token": "t"}}});
+    assert_eq!(change(idle, json!({"auth": {"bearer": {"token": "u"}}}))["auth"]["mode"], "inherit");
+}
+
+#[test]
+fn a_field_one_level_too_high_is_shown_its_place() {
+    let error = edited::<Request>(json!({"name": "r"}), json!({"changes": {"headers": {"a": "1"}}})).unwrap_err();
+    assert_eq!(error, "`headers` is not a known field; did you mean `request.headers`?");
+}

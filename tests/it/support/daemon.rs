@@ -100,12 +100,6 @@ impl Daemon {
         kill_process(self.pid(), signal).unwrap();
     }
 
-    /// Sends SIGTERM and waits for the exit.
-    pub async fn stop(self) -> ExitStatus {
-        self.signal(Signal::TERM);
-        self.exit().await
-    }
-
     pub async fn exit(mut self) -> ExitStatus {
         self.process.wait().await.unwrap()
     }

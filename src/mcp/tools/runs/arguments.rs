@@ -11,7 +11,7 @@ use crate::mcp::tools::address::RequestAddress;
 use crate::model::StopRule;
 use crate::report::Report;
 use crate::run::{
-    DEFAULT_MAX_BODY_BYTES, Detail, Filter, Grouping, Iterations, Pace, RunOptions, SuiteOptions, Surroundings, Target,
+    DEFAULT_MAX_BODY_BYTES, Data, Detail, Filter, Grouping, Pace, RunOptions, SuiteOptions, Surroundings, Target,
 };
 use crate::workspace::EnvironmentChoice;
 
@@ -195,19 +195,20 @@ impl From<DetailChoice> for Detail {
 
 impl SuiteArguments {
     pub fn options(self) -> Result<SuiteOptions> {
-        let iterations = match (self.data, self.data_file, self.iterations) {
-            (None, None, count) => Iterations::Count(count.unwrap_or(1)),
-            (Some(rows), ..) if rows.is_empty() => return Err(Error::new(Code::InvalidArgument, "`data` has no rows")),
-            (Some(rows), None, None) => Iterations::Rows(rows),
-            (None, Some(path), None) => Iterations::File(path),
-            _ => return Err(only_one_of("`iterations`, `data` and `data_file`")),
+        let data = match (self.data, self.data_file) {
+            (Some(_), Some(_)) => return Err(only_one_of("`data` and `data_file`")),
+            (Some(rows), None) if rows.is_empty() => {
+                return Err(Error::new(Code::InvalidArgument, "`data` has no rows"));
+            }
+            (rows, path) => rows.map(Data::Rows).or(path.map(Data::File)),
         };
         Ok(SuiteOptions {
             collection_path: self.collection_path,
             takes_bare_folder: false,
             paths: self.paths,
             filter: Filter { tags: self.tags, exclude_tags: self.exclude_tags, tests_only: self.tests_only },
-            iterations,
+            iterations: self.iterations,
+            data,
             pace: Pace {
                 bail: self.bail,
                 delay: duration(self.delay_ms),
