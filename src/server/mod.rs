@@ -28,7 +28,11 @@ const GRACE: Duration = Duration::from_secs(20);
 /// by calling [`worker_main`](crate::worker_main).
 pub fn serve(config: Config) -> Result<()> {
     logging::start(&config);
-    let runtime = tokio::runtime::Runtime::new().map_err(|cause| io_error("cannot start threads", cause))?;
+    // These threads mostly wait, and each further one is woken in vain for every request. Files, large
+    // bodies and scripts are worked on elsewhere, and get the other cores.
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).div_ceil(2);
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build();
+    let runtime = runtime.map_err(|cause| io_error("cannot start threads", cause))?;
     let outcome = runtime.block_on(serve_until_stopped(config));
     // A thread that is reading stdin would hold an ordinary shutdown for ever.
     runtime.shutdown_background();

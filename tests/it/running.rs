@@ -375,6 +375,17 @@ async fn what_a_reply_cuts_can_be_read_afterwards() {
 }
 
 #[tokio::test]
+async fn a_servers_headers_cannot_swell_a_reply() {
+    let api = Api::with(Router::new().route("/", get(async || [("x-large", "a".repeat(50_000))]))).await;
+    let workspace = collection().file("c/r.bru", bru("GET", &api.url("/")));
+    let daemon = Daemon::start_with(&workspace, &[("BRUNO_MAX_REPLY_BYTES", "4096")]).await;
+    let run = daemon.call("bruno_run_request", at("r.bru")).await;
+    assert!(run.to_string().len() <= 4096 && run["omitted"]["headers"].as_u64() > Some(0), "{run}");
+    let first = daemon.call("bruno_get_request_run", json!({"run_id": run["run_id"], "part": "headers"})).await;
+    assert_eq!(first["headers"][0]["name"], "x-large");
+}
+
+#[tokio::test]
 async fn a_run_can_be_started_now_and_read_later() {
     let (release, released) = tokio::sync::watch::channel(false);
     let slow = get(async move || released.clone().wait_for(|released| *released).await.map(drop).unwrap());

@@ -3,12 +3,17 @@
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use rustix::io::ioctl_fionread;
 
 use crate::script::protocol::Kind;
 
 const BUFFER_BYTES: usize = 32 << 10;
+/// How long to look for a message before sleeping. The next phase or an answer is usually that near,
+/// and on a virtual machine waking an idle core takes longer than a script does.
+const AWAKE: Duration = Duration::from_millis(1);
 
 pub struct Channel {
     reader: Mutex<BufReader<UnixStream>>,
@@ -39,6 +44,10 @@ impl Channel {
 
     pub fn receive(&self) -> io::Result<String> {
         let mut reader = self.reader.lock();
+        let began = Instant::now();
+        while reader.buffer().is_empty() && ioctl_fionread(reader.get_ref())? == 0 && began.elapsed() < AWAKE {
+            std::thread::yield_now();
+        }
         let mut length = [0; 4];
         reader.read_exact(&mut length)?;
         let mut text = vec![0; u32::from_be_bytes(length) as usize];

@@ -255,6 +255,7 @@ pub enum Part {
     Assertions,
     Logs,
     Messages,
+    Headers,
     Variables,
     Warnings,
 }

@@ -10,7 +10,8 @@ use crate::run::{BodyWindow, RequestView};
 /// Room for the fields that say what was cut.
 pub const MARGIN: usize = 256;
 
-const LISTS: [&str; 10] = [
+const LISTS: [&str; 11] = [
+    "/response/headers",
     "/logs",
     "/response/messages",
     "/variables/runtime",

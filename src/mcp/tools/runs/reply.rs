@@ -220,6 +220,10 @@ fn part_of(call: &Call, snapshot: &Snapshot, result: &RequestRun, part: Part, pa
         Part::Logs => ("logs", to_value(view.logs)?),
         Part::Warnings => ("warnings", to_value(view.warnings)?),
         Part::Messages => ("messages", to_value(view.response.and_then(|response| response.messages))?),
+        Part::Headers => {
+            let headers = view.response.into_iter().flat_map(|response| response.headers);
+            ("headers", headers.map(|(name, value)| json!({"name": name, "value": value})).collect())
+        }
         Part::Variables => {
             let layers = view.variables.iter().filter_map(|(layer, set)| Some((layer, set.as_object()?)));
             let all = layers.flat_map(|(layer, set)| {
