@@ -1,12 +1,13 @@
 // What the benchmark's cases share: an API, collections on disk, the daemon, and a clock.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { Agent, createServer, request } from 'node:http';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 const scratch = mkdtempSync(join(tmpdir(), 'bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
@@ -43,13 +44,11 @@ export function bru(number, url, blocks) {
   return all.map(([name, lines]) => `${name} {\n${lines.map((line) => `  ${line}\n`).join('')}}\n`).join('\n');
 }
 
-/** A folder of `files`, dated a minute back, because the index trusts no file that has only just changed. */
 export function folderOf(files) {
-  const [root, earlier] = [mkdtempSync(join(scratch, 'c-')), new Date(Date.now() - 60_000)];
+  const root = mkdtempSync(join(scratch, 'c-'));
   for (const [path, text] of files) {
     mkdirSync(dirname(join(root, path)), { recursive: true });
     writeFileSync(join(root, path), text);
-    utimesSync(join(root, path), earlier, earlier);
   }
   return root;
 }
@@ -58,6 +57,9 @@ export function collection(size, requestOf) {
   const requests = Array.from({ length: size }, (_, number) => [`f${Math.floor(number / 100)}/r${number}.bru`, requestOf(number)]);
   return folderOf([['bruno.json', '{"version": "1", "name": "Bench", "type": "collection"}'], ...requests]);
 }
+
+/** The workspace, once its files are old enough for the index to trust. */
+export const settled = (workspace) => sleep(2500, workspace);
 
 /** Runs `work` with a new daemon on `workspace`. */
 export async function withDaemon(binary, workspace, work) {

@@ -8,7 +8,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 
 import { chart, duration } from './chart.mjs';
-import { bru, collection, folderOf, median, startApi, timed, withDaemon } from './harness.mjs';
+import { bru, collection, folderOf, median, settled, startApi, timed, withDaemon } from './harness.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const binary = process.env.BIN ?? join(root, 'target/release/bruno-headless');
@@ -38,8 +38,8 @@ const scripted = (number) =>
     ],
   });
 
-const oursPerRequest = (requestOf) =>
-  withDaemon(binary, collection(1000, requestOf), async ({ call }) =>
+const oursPerRequest = async (requestOf) =>
+  withDaemon(binary, await settled(collection(1000, requestOf)), async ({ call }) =>
     (await median(7, () => timed(() => call('bruno_run_collection', { collection_path: '.' })))) / 1000);
 
 /** What one more request costs, so that its start-up is left out. */
@@ -90,7 +90,7 @@ async function theDaemon() {
     };
     row('64 clients at once, 7,680 scripted runs', duration(await timed(() => Promise.all(Array.from({ length: 64 }, client)))), mib(memory()));
   });
-  await withDaemon(binary, collection(20_000, scripted), async ({ call, memory }) => {
+  await withDaemon(binary, await settled(collection(20_000, scripted)), async ({ call, memory }) => {
     row('First listing of 20,000 requests', duration(await timed(() => call('bruno_list_requests', {}))), mib(memory()));
     const search = () => timed(() => call('bruno_search_requests', { query: 'request 12345' }));
     row('A later search of them', duration(await median(9, search)), mib(memory()));
