@@ -11,6 +11,10 @@ use super::memory::{check_size, weight};
 use super::{Changes, Layer, Memory, Variables};
 use crate::error::Result;
 
+/// Of what one request sets, its result keeps a copy of this much, and after that only of small values.
+const SHOWN_BYTES: usize = 8 << 20;
+const ALWAYS_SHOWN_BYTES: usize = 1 << 10;
+
 /// What a call read from files and arguments.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
@@ -41,6 +45,7 @@ struct State {
     /// The bytes that scripts have added to the row.
     row_growth: usize,
     recent: IndexMap<Layer, Variables>,
+    recent_bytes: usize,
     changed: IndexSet<(Layer, String)>,
 }
 
@@ -80,7 +85,9 @@ impl Layers {
 
     /// What has been set since this was last asked.
     pub fn take_recent(&self) -> IndexMap<Layer, Variables> {
-        std::mem::take(&mut self.state.lock().recent)
+        let mut state = self.state.lock();
+        state.recent_bytes = 0;
+        std::mem::take(&mut state.recent)
     }
 
     /// What this call has changed in a layer that has a file.
@@ -140,6 +147,10 @@ impl Layers {
         } else {
             state.changed.insert((layer, name.to_owned()));
         }
+        let bytes = weight(name, value.as_ref());
+        state.recent_bytes += bytes;
+        let is_shown = state.recent_bytes <= SHOWN_BYTES || bytes <= ALWAYS_SHOWN_BYTES;
+        let value = value.map(|value| if is_shown { value } else { "(set, but too large to show)".into() });
         put(state.recent.entry(layer).or_default(), name, value);
         Ok(())
     }

@@ -128,6 +128,18 @@ fn a_callers_variable_beats_the_memory_until_a_script_sets_it() {
     assert_eq!(fill(&call(json!({})), "{{a}} {{once}} {{e}}").0, "set {{once}} {{e}}");
 }
 
+#[test]
+fn a_result_does_not_keep_a_second_copy_of_huge_values() {
+    let (scope, huge) = (Scope::default(), json!("x".repeat(9 << 20)));
+    scope.set(Layer::Runtime, "huge", huge.clone()).unwrap();
+    scope.set(Layer::Runtime, "small", json!(1)).unwrap();
+    assert_eq!(
+        json!(scope.shared.take_recent()),
+        json!({"runtime": {"huge": "(set, but too large to show)", "small": 1}})
+    );
+    assert!(scope.get(Layer::Runtime, "huge") == Some(huge));
+}
+
 proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
