@@ -47,6 +47,7 @@ impl Workspace {
         let (collection, place) = (collection?, place?);
         let pathname = place.below(&collection).ok_or_else(|| {
             Error::new(Code::InvalidArgument, format!("`{place}` is not inside the collection `{collection}`"))
+                .hint("give an absolute path, or one from the workspace")
         })?;
         let pathname = if pathname.is_empty() { "." } else { pathname };
         Ok(Enclosed { collection_path: collection.to_string(), pathname: pathname.to_owned() })

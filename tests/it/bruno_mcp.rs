@@ -116,3 +116,28 @@ async fn a_folder_in_no_collection_is_a_yaml_one_and_nothing_outside_is_reached(
     assert!(workspace.has("loose/notes.yml") && !workspace.has("loose/opencollection.yml"));
     assert_eq!(daemon.error("run_collection", json!({"collectionPath": ".."})).await["code"], "outside_workspace");
 }
+
+#[tokio::test]
+async fn a_suite_is_made_in_the_folder_that_is_named() {
+    let workspace = Workspace::new().yml_collection("c").file("c/f/a.yml", yml("GET", "{{baseUrl}}"));
+    let daemon = start(&workspace).await;
+    let requests = json!([{"name": "A", "method": "GET", "url": "{{baseUrl}}"}]);
+    daemon.call("create_test_suite", json!({"collectionPath": "c/f", "suiteName": "Flow", "requests": requests})).await;
+    assert!(workspace.has("c/f/Flow/A.yml"));
+}
+
+#[tokio::test]
+async fn a_query_value_arrives_whole_and_a_skipped_request_says_so() {
+    let (api, workspace) = (Api::start().await, Workspace::new().yml_collection("c"));
+    let daemon = start(&workspace).await;
+    for (name, script) in [("sent", ""), ("skipped", "bru.runner.skipRequest();")] {
+        let request = json!({
+            "collectionPath": "c", "name": name, "method": "GET", "url": api.url("/find"),
+            "query": {"q": "R&D #1+"}, "scripts": {"pre-request": script},
+        });
+        daemon.call("create_request", request).await;
+    }
+    let run = daemon.call("run_collection", json!({"collectionPath": "c"})).await;
+    assert_eq!(api.only_hit().target, "/find?q=R%26D%20%231%2B");
+    assert_eq!(run["results"][1]["warnings"], json!(["the request was skipped"]));
+}

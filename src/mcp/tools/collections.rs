@@ -102,5 +102,5 @@ fn create_crud_requests(call: Call, at: InCollection, crud: CrudRequests) -> Res
 }
 
 fn create_test_suite(call: Call, at: InCollection, suite: TestSuite) -> Result<impl Serialize> {
-    call.workspace.create_test_suite(&at.collection_path, &suite)
+    call.workspace.create_test_suite(&at.collection_path, None, &suite)
 }

@@ -67,12 +67,18 @@ impl Workspace {
         built.map(with_warnings)
     }
 
-    pub fn create_test_suite(&self, collection_path: &str, suite: &TestSuite) -> Result<Built> {
+    pub fn create_test_suite(
+        &self,
+        collection_path: &str,
+        parent_path: Option<String>,
+        suite: &TestSuite,
+    ) -> Result<Built> {
         let requests = suite.in_order()?;
         let built = self.write(&Guard::default(), |transaction| {
             let layout = self.layout(collection_path)?;
             let (folder_name, name) = (names::derived(&suite.name)?, Some(suite.name.clone()));
-            let folder = NewFolder { folder_name, name, ..NewFolder::default() }.add_to(&layout, transaction)?;
+            let folder =
+                NewFolder { folder_name, name, parent_path, ..NewFolder::default() }.add_to(&layout, transaction)?;
             transaction.add_in_order(&layout, &folder, &requests)
         });
         built.map(with_warnings)

@@ -109,9 +109,13 @@ impl Parts {
     /// Headers and query params merge into those of `request`; a body and auth replace its own.
     pub fn edit(&self, request: &Request, script_mode: ScriptMode) -> Result<Edit> {
         let spec = &request.request;
+        // Bruno's own encoding splits the query first, so these two get through only if encoded here.
+        let is_encoded = self.query.iter().flatten().any(|(_, value)| to_text(value).contains(['&', '#']));
+        let params = self.query.as_ref().map(|given| json!(merged_query(&spec.params, given, is_encoded)));
         let mut edit = Edit::default()
             .setting("request.headers", self.headers.as_ref().map(|given| json!(merged_headers(&spec.headers, given))))
-            .setting("request.params", self.query.as_ref().map(|given| json!(merged_query(&spec.params, given))))
+            .setting("request.params", params)
+            .setting("settings.encodeUrl", is_encoded.then_some(json!(false)))
             .setting("request.body", self.body.as_ref().map(Body::definition))
             .setting("request.auth", self.auth.as_ref().map(Auth::definition));
         for (kind, script) in self.scripts.iter().flatten() {
@@ -132,10 +136,14 @@ fn merged_headers(saved: &[Entry], given: &Map<String, Value>) -> Vec<Entry> {
     headers
 }
 
-fn merged_query(saved: &[Param], given: &Map<String, Value>) -> Vec<Value> {
+fn merged_query(saved: &[Param], given: &Map<String, Value>, is_encoded: bool) -> Vec<Value> {
     let mut params: Vec<_> = saved.iter().map(|param| json!(param)).collect();
     for (name, value) in given {
-        let new = json!({"name": name, "value": to_text(value), "type": "query", "enabled": true});
+        let mut value = to_text(value).into_owned();
+        if is_encoded {
+            value = value.replace('%', "%25").replace('&', "%26").replace('#', "%23").replace('+', "%2B");
+        }
+        let new = json!({"name": name, "value": value, "type": "query", "enabled": true});
         match saved.iter().position(|param| param.name == *name && param.kind != Some(ParamKind::Path)) {
             Some(index) => ["value", "enabled"].into_iter().for_each(|key| params[index][key] = new[key].clone()),
             None => params.push(new),

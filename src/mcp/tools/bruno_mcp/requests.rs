@@ -204,7 +204,8 @@ fn create_suite(call: Call, place: InCollection, given: Suite) -> Result<Value> 
     let requests =
         given.requests.into_iter().map(|request| request.basics.with(&request.parts, ".")).collect::<Result<_>>()?;
     let suite = TestSuite { name: given.suite_name, requests, dependencies: given.dependencies };
-    built(&call, workspace.create_test_suite(&workspace.enclosed(&place.collection_path)?.collection_path, &suite)?)
+    let Enclosed { collection_path, pathname } = workspace.enclosed(&place.collection_path)?;
+    built(&call, workspace.create_test_suite(&collection_path, Some(pathname), &suite)?)
 }
 
 fn built(call: &Call, built: Built) -> Result<Value> {

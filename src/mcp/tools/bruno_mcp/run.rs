@@ -13,8 +13,8 @@ use crate::mcp::{Call, Tool};
 use crate::model::Verdict;
 use crate::model::json::to_text;
 use crate::run::{
-    BodyWindow, DEFAULT_MAX_BODY_BYTES, Detail, Grouping, Pace, RequestView, RunOptions, Snapshot, SuiteOptions,
-    Surroundings,
+    BodyWindow, DEFAULT_MAX_BODY_BYTES, Detail, Grouping, Pace, RequestView, RunOptions, Snapshot, Status,
+    SuiteOptions, Surroundings,
 };
 use crate::workspace::{EnvironmentChoice, Workspace};
 
@@ -154,6 +154,8 @@ impl RequestResult {
         });
         let (method, url) = view.request.map(|sent| (sent.method, sent.url)).unwrap_or_default();
         let shown = view.response.as_ref().filter(|_| has_body);
+        // This shape has no other way to tell it from a request that got no response.
+        let skipped = matches!(view.status, Status::Skipped).then(|| "the request was skipped".to_owned());
         Self {
             name: view.name,
             method,
@@ -162,7 +164,7 @@ impl RequestResult {
             duration_ms: view.duration_ms,
             tests: assertions.chain(tests).collect(),
             error: view.error.map(|error| error.message),
-            warnings: view.warnings,
+            warnings: skipped.into_iter().chain(view.warnings).collect(),
             response_body: shown.map(|response| to_text(&response.body.body).into_owned()),
             response_body_truncated: shown.map(|response| response.body.truncated),
             response_content_type: shown
