@@ -56,6 +56,8 @@ pub struct Imported {
     collection_path: String,
     /// The new folder, in a collection that was there already.
     folder_path: Option<String>,
+    /// The first files made from curl commands, which get no folder to be found by.
+    item_pathnames: Option<Vec<String>>,
     count: usize,
     environments: Vec<String>,
     warnings: Vec<String>,

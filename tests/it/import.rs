@@ -87,6 +87,32 @@ async fn a_postman_collection_runs_in_its_order_with_its_scripts() {
 }
 
 #[tokio::test]
+async fn a_postman_script_edits_the_query_and_waits_for_its_own_request() {
+    let (api, workspace) = (Api::start().await, Workspace::new());
+    let daemon = Daemon::start(&workspace).await;
+    let before = "pm.request.url.query.remove('old');
+        pm.request.url.query.upsert({ key: 'a', value: pm.request.url.query.get('a') + '&' });
+        pm.request.url.addQueryParams('b=2');";
+    let after = "const side = { url: 'http://API_HOST/side', auth: { type: 'basic', basic: { username: 'ann', password: 'pw' } } };
+        pm.test('answered', (done) => pm.sendRequest(side, (error, res) => { res.to.have.status(200); done(); }));
+        pm.test('refused', (done) => setTimeout(() => done(new Error('late')), 1));";
+    let event = |listen: &str, script: &str| json!({"listen": listen, "script": {"exec": aimed_at(&api, script)}});
+    let events = [event("prerequest", before), event("test", after)];
+    let source = json!({"item": [{"name": "a", "request": api.url("/a?old=1&a=1"), "event": events}]});
+    let imported = daemon.call("bruno_import", json!({"source": source.to_string()})).await;
+    assert_eq!(imported["warnings"], json!([]));
+
+    let address = json!({"collection_path": imported["collection_path"], "item_pathname": "a.yml"});
+    let run = daemon.call("bruno_run_request", address).await;
+    let outcome = |test: &Value| json!([test["description"], test["error"]]).to_string();
+    let mut outcomes: Vec<_> = run["tests"].as_array().unwrap().iter().map(outcome).collect();
+    outcomes.sort();
+    assert_eq!(outcomes, [r#"["answered",null]"#, r#"["refused","late"]"#]);
+    let hits = api.hits();
+    assert_eq!((&*hits[0].target, hits[1].header("authorization")), ("/a?a=1%26&b=2", Some("Basic YW5uOnB3")));
+}
+
+#[tokio::test]
 async fn adding_to_a_collection_replaces_nothing_and_borrows_no_auth() {
     let api = Api::start().await;
     let root = "auth {\n  mode: bearer\n}\n\nauth:bearer {\n  token: ours\n}\n";
@@ -96,7 +122,8 @@ async fn adding_to_a_collection_replaces_nothing_and_borrows_no_auth() {
     let daemon = Daemon::start(&workspace).await;
     let add = |source: String| daemon.call("bruno_import", json!({"source": source, "collection_path": "c"}));
 
-    assert_eq!(add(format!("curl '{0}' ;\ncurl '{0}?b=%20' -d x", api.url("/a"))).await["count"], 2);
+    let commands = add(format!("curl '{0}' ;\ncurl '{0}?b=%20' -d x", api.url("/a"))).await;
+    assert_eq!(json!([commands["count"], commands["item_pathnames"]]), json!([2, ["GET a 2.bru", "POST a.bru"]]));
     let servers = json!([{"url": api.url(""), "description": "local"}]);
     let description =
         json!({"openapi": "3.1.0", "info": {"title": "T"}, "servers": servers, "paths": {"/t": {"get": {}}}});
@@ -105,6 +132,8 @@ async fn adding_to_a_collection_replaces_nothing_and_borrows_no_auth() {
     let exported = json!({"name": "Exported", "values": [{"key": "s", "value": "hush-hush", "type": "secret"}]});
     assert_eq!(add(exported.to_string()).await["environments"], json!(["Exported"]));
     assert!(!workspace.read("c/environments/Exported.bru").contains("hush"));
+    let globals = json!({"name": "Globals", "values": [], "_postman_variable_scope": "globals"});
+    assert_warns(&add(globals.to_string()).await, &["`pm.globals`"]);
 
     assert_eq!([workspace.read("c/collection.bru"), workspace.read("c/environments/Local.bru")], [root, environment]);
     assert_eq!(workspace.read("c/GET a.bru").as_bytes(), request.as_ref());

@@ -10,14 +10,14 @@ use crate::variables::placeholders;
 
 /// The data options, joined as curl joins them; `None` where there is none.
 pub fn data(options: &Options, warnings: &mut Warnings) -> Option<String> {
-    let mut pieces = Vec::new();
+    let (mut pieces, is_query) = (Vec::new(), options.has("get"));
     for (name, value) in options.iter() {
         match name {
             "data-urlencode" if value.contains('=') || !value.contains('@') => pieces.push(urlencoded(value)),
             "data-urlencode" => warnings.add("`--data-urlencode` with a file is not carried over"),
             _ if name.starts_with("data") || name == "json" => match data_file(name, value) {
                 None => pieces.push(value.to_owned()),
-                Some(_) if options.has("get") => warnings.add("a query from a file is not carried over"),
+                Some(_) if is_query => warnings.add("a query from a file is not carried over"),
                 Some(_) => {}
             },
             _ => {}

@@ -120,19 +120,23 @@ fn headers(options: &Options, warnings: &mut Warnings) -> Vec<Entry> {
             None => warnings.add("a header with no `:`, or from a file, is not carried over"),
         }
     }
-    for (option, value) in options.iter() {
-        match option {
-            "cookie" if value.contains('=') => headers.push(Entry::new("Cookie", value)),
-            "cookie" => warnings.add("cookies from a file are not carried over"),
-            "user-agent" => add_header_unless_set(&mut headers, "User-Agent", value),
-            "referer" => add_header_unless_set(&mut headers, "Referer", value.trim_end_matches(";auto")),
-            "range" => add_header_unless_set(&mut headers, "Range", &format!("bytes={value}")),
-            "json" => {
-                add_header_unless_set(&mut headers, "Content-Type", "application/json");
-                add_header_unless_set(&mut headers, "Accept", "application/json");
-            }
-            _ => {}
+    for cookie in options.all("cookie") {
+        match cookie.contains('=') {
+            true => headers.push(Entry::new("Cookie", cookie)),
+            false => warnings.add("cookies from a file are not carried over"),
         }
+    }
+    let range = options.last("range").map(|range| format!("bytes={range}"));
+    let json = options.has("json").then_some("application/json");
+    let implied = [
+        ("User-Agent", options.last("user-agent")),
+        ("Referer", options.last("referer").map(|referer| referer.trim_end_matches(";auto"))),
+        ("Range", range.as_deref()),
+        ("Content-Type", json),
+        ("Accept", json),
+    ];
+    for (name, value) in implied.into_iter().filter_map(|(name, value)| Some((name, value?))) {
+        add_header_unless_set(&mut headers, name, value);
     }
     headers
 }

@@ -45,6 +45,7 @@ fn options_are_read_as_curl_reads_them() {
     for named in ["`--frob`", "`--retry`", "neither an option nor a URL", "`jq`"] {
         assert!(warnings.iter().any(|warning| warning.contains(named)), "{named} in {warnings:?}");
     }
+    assert_eq!(one("curl h -A first -A last").0.headers, [Entry::new("User-Agent", "last")]);
     let (spec, _) = one("curl -G h/p?a=1 -d b=2 --data-urlencode 'c=x y&'");
     assert_eq!((&*spec.method, &*spec.url, spec.params.len()), ("GET", "h/p?a=1&b=2&c=x+y%26", 3));
 }

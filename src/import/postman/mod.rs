@@ -37,6 +37,9 @@ struct Reader<'a> {
 pub fn read(mut export: Value, is_nested: bool, warnings: &mut Warnings) -> Result<Outline> {
     variables::adapt_placeholders(&mut export, warnings);
     if !export["item"].is_array() {
+        if export["_postman_variable_scope"] == "globals" {
+            warnings.add("Postman's globals became an environment, where a script's `pm.globals` does not look");
+        }
         let environments = vec![variables::environment(&export, warnings)];
         return Ok(Outline { environments, ..Outline::default() });
     }

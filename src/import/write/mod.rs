@@ -17,26 +17,31 @@ use crate::model::{Auth, AuthMode, Environment, Format, Root, RootMeta};
 use crate::workspace::{Guard, Layout, Location, NewCollection, Transaction, Workspace};
 
 const UNTITLED: &str = "Imported API";
+const FILES_NAMED: usize = 50;
 
 struct Writer<'a, 't> {
     transaction: &'a mut Transaction<'t>,
     layout: &'a Layout,
     adapter: Adapter<'a>,
+    /// The requests written so far.
+    pathnames: Vec<String>,
 }
 
 pub fn save(workspace: &Workspace, mut outline: Outline, target: &Target, mut warnings: Warnings) -> Result<Imported> {
     let count = outline.top.request_count();
+    let names_files = count > 0 && !outline.is_one_unit;
     let saved = workspace.write(&Guard::default(), |transaction| {
         let layout = match &target.collection_path {
             Some(path) => existing_collection(workspace, path, target.format)?,
             None => transaction.add_collection(&new_collection(&mut outline, target, &mut warnings)?)?,
         };
         let adapter = Adapter { format: layout.format, warnings: &mut warnings };
-        let mut writer = Writer { transaction, layout: &layout, adapter };
+        let mut writer = Writer { transaction, layout: &layout, adapter, pathnames: Vec::new() };
         let environments = writer.environments(std::mem::take(&mut outline.environments))?;
         let folder_path = writer.contents(outline, target.collection_path.is_some())?;
         let collection_path = layout.folder.to_string();
-        Ok(Imported { collection_path, folder_path, count, environments, warnings: Vec::new() })
+        let item_pathnames = names_files.then(|| writer.pathnames.into_iter().take(FILES_NAMED).collect());
+        Ok(Imported { collection_path, folder_path, item_pathnames, count, environments, warnings: Vec::new() })
     })?;
     warnings.enter("");
     saved.warnings.iter().for_each(|warning| warnings.add(warning));
@@ -143,6 +148,7 @@ impl Writer<'_, '_> {
             self.adapter.warnings.enter(layout.pathname(&file));
             let text = self.adapter.request(request).map_err(|error| error.in_file(file.shown()))?;
             self.transaction.create_text(&file, &text)?;
+            self.pathnames.push(layout.pathname(&file).to_owned());
         }
         Ok(())
     }

@@ -3,6 +3,8 @@
 use super::Script;
 use super::rules::{ASSERTIONS, JOINING_WORDS, find};
 
+const QUOTES: [char; 3] = ['"', '\'', '`'];
+
 impl Script<'_> {
     /// Translates the assertion that begins at `start`, and gives the index after its last word.
     pub(super) fn assertion(&mut self, start: usize) -> Option<usize> {
@@ -17,7 +19,7 @@ impl Script<'_> {
 
         let marks = self.call_marks(end);
         let first_argument = self.tokens.get(end + 1).filter(|_| !marks.is_empty());
-        let is_quoted = first_argument.is_some_and(|argument| argument.text.starts_with(['"', '\'', '`']));
+        let is_quoted = first_argument.is_some_and(|argument| argument.text.starts_with(QUOTES));
         let count = if self.text(end + 1) == ")" { 0 } else { marks.len().saturating_sub(1) };
         let word = match word {
             "status" if is_quoted => "statusReason",
@@ -46,21 +48,37 @@ impl Script<'_> {
         Some(end)
     }
 
-    /// Only `pm.response` is translated, and on any other value these words are unknown to chai.
-    pub(super) fn note_other_responses(&mut self) {
-        let is_left = |at: usize| {
-            let words: Vec<_> = self.members(at).take(3).collect();
-            self.replaced[at].is_none()
-                && matches!(words[..], ["to", "have", "status" | "header"] | ["to", "be", "success"])
-        };
-        if (0..self.tokens.len()).any(is_left) {
-            self.warnings
-                .add("`to.have.status` and its like are translated only for `pm.response`, and fail elsewhere");
+    /// On any other value, such as what `pm.sendRequest` gives, these words are unknown to chai.
+    pub(super) fn other_responses(&mut self) {
+        for dot in 1..self.tokens.len() {
+            let words: Vec<_> = self.members(dot).take(3).collect();
+            let is_left = self.replaced[dot].is_none()
+                && matches!(words[..], ["to", "have", "status" | "header"] | ["to", "be", "success"]);
+            if is_left && !(words[2] == "status" && self.other_status(dot)) {
+                self.warnings
+                    .add("`to.have.header` and its like are translated only for `pm.response`, and fail elsewhere");
+            }
         }
     }
 
+    /// Translates the `.to.have.status(…)` at `dot`, if it follows a variable or an `expect(…)`.
+    fn other_status(&mut self, dot: usize) -> bool {
+        let (subject, open) = (dot - 1, dot + 6);
+        let call = subject.checked_sub(1).and_then(|last| self.tokens[last].inside);
+        let follows_expect = self.text(subject) == ")" && call.is_some_and(|call| self.before(call) == "expect");
+        if self.text(open) != "(" || !(follows_expect || self.is_variable(subject)) {
+            return false;
+        }
+        if !follows_expect {
+            self.wrap(subject..dot, "expect");
+        }
+        let key = if self.text(open + 1).starts_with(QUOTES) { "status" } else { "code" };
+        self.replace(open - 1..open + 1, format!("property(\"{key}\", "));
+        true
+    }
+
     /// The brackets of the call that opens at `open`, and the commas between them.
-    fn call_marks(&self, open: usize) -> Vec<usize> {
+    pub(super) fn call_marks(&self, open: usize) -> Vec<usize> {
         let Some(close) = self.tokens.get(open).filter(|token| token.text == "(").and_then(|token| token.close) else {
             return Vec::new();
         };

@@ -12,15 +12,44 @@ const postmanCookieJar = (jar = bru.cookies.jar()) => ({
   clear: (...given) => jar.deleteCookies(...given),
 });
 
+const postmanQuery = {
+  parse: (text = "") => text.split("&").filter(Boolean).map((pair) => pair.split(/=(.*)/)).map(([key, value = null]) => ({ key, value })),
+  save: (rows) => {
+    const pairs = rows.map(({ key, value }) => (value == null ? key : `${key}=${String(value).replace(/[&#]/g, encodeURIComponent)}`));
+    req.setUrl([req.getUrl().split("?")[0], pairs.join("&")].filter(Boolean).join("?"));
+  },
+  all: () => postmanQuery.parse(req.getUrl().split(/\?(.*)/)[1]),
+  toObject: () => Object.fromEntries(postmanQuery.all().map(({ key, value }) => [key, value])),
+  get: (key) => postmanQuery.toObject()[key],
+  has: (key, value) => postmanQuery.all().some((row) => row.key === key && (value === undefined || row.value === value)),
+  add: (given) => {
+    const rows = [given].flat().flatMap((row) => (typeof row === "string" ? postmanQuery.parse(row) : row));
+    postmanQuery.save([...postmanQuery.all(), ...rows.filter((row) => !row.disabled)]);
+  },
+  upsert: (given) =>
+    postmanQuery.has(given.key) ? postmanQuery.save(postmanQuery.all().map((row) => (row.key === given.key ? given : row))) : postmanQuery.add(given),
+  remove: (given) => {
+    const isMeant = typeof given === "function" ? given : (row) => [given].flat().some((each) => (each.key ?? each) === row.key);
+    postmanQuery.save(postmanQuery.all().filter((row) => !isMeant(row)));
+  },
+};
+
+const untilDone = (body) => () =>
+  new Promise((resolve, reject) => Promise.resolve(body((error) => (error ? reject(error) : resolve()))).catch(reject));
+
 const pendingRequests = [];
 
 const sendPostmanRequest = (request, callback) => {
-  const { url, method = "GET", header, headers = header, body = {} } = typeof request === "string" ? { url: request } : request;
+  const { url, method = "GET", header, headers = header, body = {}, auth } = typeof request === "string" ? { url: request } : request;
   const pairs = (rows = []) =>
     typeof rows === "string" ? pairs(rows.split("\n"))
     : !Array.isArray(rows) ? Object.entries(rows)
     : rows.filter((row) => row && !row.disabled).map((row) => (row.key ? [row.key, row.value] : row.split(/: *(.*)/, 2)));
   const config = { url: url.raw ?? String(url), method, headers: Object.fromEntries(pairs(headers)), data: body.raw };
+  const { username = "", password = "", token } = Object.fromEntries(pairs(auth?.[auth.type]));
+  if (auth?.type === "basic") config.headers.Authorization = `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}`;
+  else if (auth?.type === "bearer") config.headers.Authorization = `Bearer ${token}`;
+  else if (auth?.type && auth.type !== "noauth") throw new Error(`a script's request cannot use ${auth.type} auth`);
   let type = body.options?.raw?.language === "json" || typeof body.raw === "object" ? "application/json" : "text/plain";
   if (body.mode === "urlencoded") {
     type = "application/x-www-form-urlencoded";

@@ -50,7 +50,7 @@ pub fn translate(source: &str, Setting { has_response, is_nested }: Setting, war
             _ => at + 1,
         };
     }
-    script.note_other_responses();
+    script.other_responses();
     let globals = script.used_globals();
     script.check_modules(&globals);
     script.finish(globals)
@@ -67,6 +67,9 @@ impl<'a> Script<'a> {
             return self.assignment(start..end, &words[..count]).unwrap_or_else(|| self.leave(start, &words));
         }
         self.rename_variables(end, &new);
+        if new == "test" {
+            self.wait_for_done(end);
+        }
         self.replace(start..end, new);
         end
     }
@@ -98,6 +101,21 @@ impl<'a> Script<'a> {
         self.close_up(first);
         self.closings.push(end - 1);
         Some(first)
+    }
+
+    /// Bruno passes a test no `done`, so the function that takes one is wrapped, in the call that opens at `open`.
+    fn wait_for_done(&mut self, open: usize) {
+        let [_, comma, close] = self.call_marks(open)[..] else { return };
+        let head = comma + 1 + usize::from(self.text(comma + 1) == "async");
+        let takes_done = match self.text(head) {
+            "function" if self.text(head + 1) == "(" => self.text(head + 2) != ")",
+            "function" => self.text(head + 3) != ")",
+            "(" => self.text(head + 2) == ")" && self.text(head + 3) == "=>",
+            _ => self.text(head + 1) == "=>",
+        };
+        if takes_done {
+            self.wrap(comma + 1..close, "untilDone");
+        }
     }
 
     /// The one change to strings: the names of variables that Bruno refuses, in the call that opens at `open`.
@@ -156,6 +174,13 @@ impl<'a> Script<'a> {
     fn replace(&mut self, tokens: Range<usize>, new: String) {
         self.replaced[tokens.clone()].fill(Some(String::new()));
         self.replaced[tokens.start] = Some(new);
+    }
+
+    /// Makes `tokens` the argument of a call of `function`.
+    fn wrap(&mut self, tokens: Range<usize>, function: &str) {
+        let first = self.replaced[tokens.start].as_deref().unwrap_or(self.text(tokens.start));
+        self.replaced[tokens.start] = Some(format!("{function}({first}"));
+        self.closings.push(tokens.end - 1);
     }
 
     /// Takes away the spaces before a token.

@@ -38,6 +38,9 @@ fn names_and_assertions_become_brunos() {
             "const res_ = res.getBody(); f({ res: res_, req: res_.req })",
         ),
         ("pm.request.headers.add(pm.variables.replaceIn('{{a}}'))", "req.headerList.add(bru.interpolate('{{a}}'))"),
+        ("pm.expect(other[0]).to.have.status(200)", "expect(other[0]).to.have.property(\"code\", 200)"),
+        ("(e, res) => res.to.have.status('OK')", "(e, res_) => expect(res_).to.have.property(\"status\", 'OK')"),
+        ("pm.test('a', async function b() {})", "test('a', async function b() {})"),
         ("a / pm.response.code / 2", "a / res.getStatus() / 2"),
     ] {
         assert_eq!(translated(source), (expected.to_owned(), Vec::new()), "{source}");
@@ -62,12 +65,12 @@ fn an_old_global_is_defined_unless_the_script_has_its_own() {
 #[test]
 fn what_is_not_translated_stays_and_is_named() {
     let (code, warnings) =
-        translated("pm.visualizer.set(a); pm.request.url.query.add(b); pm.environment.set('a b', 1)");
-    assert_eq!(code, "pm.visualizer.set(a); pm.request.url.query.add(b); bru.setEnvVar(\"a_b\", 1)");
+        translated("pm.visualizer.set(a); pm.request.url.query.each(b); pm.environment.set('a b', 1)");
+    assert_eq!(code, "pm.visualizer.set(a); pm.request.url.query.each(b); bru.setEnvVar(\"a_b\", 1)");
     assert!(
         warnings
             .iter()
-            .zip(["`pm.visualizer.set`", "`pm.request.url.query.add`", "`a b`"])
+            .zip(["`pm.visualizer.set`", "`pm.request.url.query.each`", "`a b`"])
             .all(|(line, named)| line.contains(named))
     );
     assert_eq!(warnings.len(), 3);
@@ -75,7 +78,15 @@ fn what_is_not_translated_stays_and_is_named() {
 
 #[test]
 fn an_assertion_on_another_response_is_named() {
-    assert!(translated("pm.expect(other).to.have.status(200)").1[0].contains("only for `pm.response`"));
+    assert!(translated("pm.expect(other).to.have.header('a')").1[0].contains("only for `pm.response`"));
+}
+
+#[test]
+fn a_test_that_takes_done_waits_for_it() {
+    for function in ["done => f(done)", "async (done) => {}", "function (done) {}", "function named(done) {}"] {
+        let (code, _) = translated(&format!("pm.test('a', {function})"));
+        assert!(code.starts_with("const untilDone") && code.ends_with(&format!("test('a', untilDone({function}))")));
+    }
 }
 
 proptest! {
@@ -83,7 +94,7 @@ proptest! {
 
     #[test]
     fn tokens_spell_the_script_and_any_script_translates(
-        source in r#"(pm\.response|pm\.request\.url|\.to\.have\.header|pm\.globals\.get|res|[(){},='"`/*\\\né ]|\$\{){0,20}"#,
+        source in r#"(pm\.response|pm\.test|=>|\.to\.have\.status|pm\.request\.url|\.to\.have\.header|pm\.globals\.get|res|[(){},='"`/*\\\né ]|\$\{){0,20}"#,
     ) {
         prop_assert_eq!(&javascript::split(&source).iter().flat_map(|token| [token.lead, token.text]).collect::<String>(), &source);
         translated(&source);
