@@ -15,7 +15,7 @@ const postmanCookieJar = (jar = bru.cookies.jar()) => ({
 const postmanQuery = {
   parse: (text = "") => text.split("&").filter(Boolean).map((pair) => pair.split(/=(.*)/)).map(([key, value = null]) => ({ key, value })),
   save: (rows) => {
-    const pairs = rows.map(({ key, value }) => (value == null ? key : `${key}=${String(value).replace(/[&#]/g, encodeURIComponent)}`));
+    const pairs = rows.map(({ key, value }) => ((value ?? null) === null ? key : `${key}=${String(value).replace(/[&#]/g, encodeURIComponent)}`));
     req.setUrl([req.getUrl().split("?")[0], pairs.join("&")].filter(Boolean).join("?"));
   },
   all: () => postmanQuery.parse(req.getUrl().split(/\?(.*)/)[1]),
