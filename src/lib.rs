@@ -9,7 +9,8 @@
 //! run
 //! workspace, protocol, script
 //! format, net, variables
-//! model, config, error
+//! model, config
+//! error
 //! ```
 
 mod check;
