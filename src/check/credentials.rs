@@ -14,11 +14,8 @@ const SHORTEST: usize = 6;
 
 pub(super) fn check_file(file: &File<'_>, findings: &mut Findings) {
     let mut report = |field, what: &str| report(findings, file.name, file.lines.of(field), what);
-    if file
-        .auth
-        .scheme()
-        .is_some_and(|scheme| scheme.secrets().iter().any(|secret| is_plain(secret)) && !is_key_file(file))
-    {
+    let secrets = file.auth.scheme().unwrap_or_default().secrets();
+    if secrets.iter().any(|secret| is_plain(secret) && Some(secret.as_str()) != file.key_file()) {
         report(Field::Auth, "the auth");
     }
     for (index, header) in enabled(file.headers).filter(|(_, header)| is_credential(&header.name, &header.value)) {
@@ -65,11 +62,6 @@ pub(super) fn check_config(saved: &Saved<BrunoConfig>, findings: &mut Findings) 
 
 fn report(findings: &mut Findings, file: &str, line: Option<u32>, what: &str) {
     findings.add(Rule::PlainCredential, file, line, format!("{what} holds a credential in plain text; {ADVICE}"));
-}
-
-/// Then the private key's field is only a path.
-fn is_key_file(file: &File<'_>) -> bool {
-    file.auth.oauth1.as_ref().is_some_and(|oauth1| oauth1.private_key_type.as_deref() == Some("file"))
 }
 
 fn is_credential(name: &str, value: &str) -> bool {

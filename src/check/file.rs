@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::model::{Auth, Entry, Field, Lines, Request, Root, ScriptSlot, Vars};
+use crate::model::{Auth, AuthMode, Entry, Field, Lines, Request, Root, ScriptSlot, Vars};
 use crate::workspace::{Collection, Item, Saved};
 
 pub(super) struct File<'a> {
@@ -44,6 +44,12 @@ impl<'a> File<'a> {
         let scripts = ScriptSlot::ALL.into_iter().map(|slot| (slot, script_in(slot)));
         let scripts = scripts.filter(|(_, code)| !code.trim().is_empty()).collect();
         Self { name: &saved.file, lines: &saved.lines, headers, auth, vars, scripts }
+    }
+
+    /// The path of the private key, where the auth in use keeps one in a file.
+    pub fn key_file(&self) -> Option<&'a str> {
+        let oauth1 = self.auth.oauth1.as_ref().filter(|_| self.auth.mode == AuthMode::Oauth1)?;
+        oauth1.private_key.as_deref().filter(|_| oauth1.private_key_type.as_deref() == Some("file"))
     }
 
     /// The file's line for a script's own, both counted from 1.

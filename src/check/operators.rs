@@ -27,8 +27,10 @@ const ALIASES: [(&str, &str); 13] = [
 
 pub(super) fn check(saved: &Saved<Request>, findings: &mut Findings) {
     for (index, assertion) in enabled(&saved.value.request.assertions) {
-        // A `.yml` file saves a value with no known operator under `eq`.
-        if let Some((word, meant)) = mistaken(assertion.value.strip_prefix("eq ").unwrap_or(&assertion.value)) {
+        // A `.yml` file saves a value with no known operator under `eq`, where one plain word is just an operand.
+        let under_eq = assertion.value.strip_prefix("eq ").filter(|_| !saved.file.ends_with(".bru"));
+        let under_eq = under_eq.filter(|value| value.contains(' ') || value.starts_with("is"));
+        if let Some((word, meant)) = mistaken(under_eq.unwrap_or(&assertion.value)) {
             let message =
                 format!("`{word}` is not an operator, so the whole value is compared as text; did you mean `{meant}`?");
             findings.add(Rule::UnknownOperator, &saved.file, saved.lines.of(Field::Assertion(index)), message);
@@ -49,7 +51,8 @@ fn mistaken(value: &str) -> Option<(&str, &'static str)> {
         || ALIASES.iter().find(|(_, aliases)| aliases.split(' ').any(|alias| alias == folded)).map(|(name, _)| *name);
     let meant = OPERATORS.split_whitespace().find(is_like).or_else(by_alias)?;
     // `In progress` and `Length unknown` are sentences.
-    let is_sentence = has_operand && word.starts_with(char::is_uppercase) && word[1..].chars().all(char::is_lowercase);
+    let is_sentence =
+        has_operand && word.starts_with(char::is_uppercase) && word.chars().skip(1).all(char::is_lowercase);
     (Operator::named(word).is_none() && !is_sentence && (has_operand || meant.starts_with("is")))
         .then_some((word, meant))
 }
@@ -70,7 +73,7 @@ mod tests {
         ] {
             assert_eq!(mistaken(value).map(|(_, meant)| meant), Some(meant), "{value}");
         }
-        for value in ["eq 200", "200", "Ann Lee", "In progress", "equal", "isDefined", "it works", ""] {
+        for value in ["eq 200", "200", "Ann Lee", "In progress", "Çontains x", "equal", "isDefined", "it works", ""] {
             assert_eq!(mistaken(value), None, "{value}");
         }
         assert!(OPERATORS.split_whitespace().all(|name| Operator::named(name).is_some()));

@@ -15,7 +15,7 @@ pub(super) fn check(subject: Subject<'_>, findings: &mut Findings) {
             return;
         }
         let found: Result<()> =
-            if is_upload { collection.read_upload(path.trim()).map(drop) } else { collection.read(path).map(drop) };
+            if is_upload { collection.check_upload(path.trim()) } else { collection.read(path).map(drop) };
         match found {
             Ok(()) => _ = present.insert((path.to_owned(), is_upload)),
             Err(error) => {
@@ -41,9 +41,8 @@ pub(super) fn check(subject: Subject<'_>, findings: &mut Findings) {
         }
     }
     for file in subject.files {
-        let oauth1 = file.auth.oauth1.iter().filter(|_| file.auth.mode == AuthMode::Oauth1);
-        for key in oauth1.filter(|oauth1| oauth1.private_key_type.as_deref() == Some("file")) {
-            expect(key.private_key.as_deref().unwrap_or_default(), false, file.name, file.lines, Field::Auth);
+        if let Some(path) = file.key_file() {
+            expect(path, false, file.name, file.lines, Field::Auth);
         }
     }
     for file in subject.files {

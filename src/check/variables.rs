@@ -33,6 +33,7 @@ pub(super) fn check(
     };
     let hedge = if by_scripts.computing.is_empty() { "" } else { ", unless it is one that a script names as it runs" };
 
+    let mut reported = HashSet::new();
     for item in subject.items {
         let lineage = Lineage { collection: subject.collection, item };
         let files: Vec<_> = lineage.roots().map(File::of_root).chain([File::of_request(&item.request)]).collect();
@@ -52,12 +53,11 @@ pub(super) fn check(
                     let through =
                         if name == found.name { String::new() } else { format!(", inside {{{{{}}}}},", found.name) };
                     let message = format!("{{{{{name}}}}}{through} is defined by no layer and no script{hedge}");
-                    findings.add(
-                        Rule::UndefinedVariable,
-                        file,
-                        line,
-                        with_hint(&message, near_match(name, &scope).as_deref()),
-                    );
+                    // Every request finds again what it inherits, and seeking a near match is slow.
+                    if reported.insert((file, line, message.clone())) {
+                        let message = with_hint(&message, near_match(name, &scope).as_deref());
+                        findings.add(Rule::UndefinedVariable, file, line, message);
+                    }
                 }
             }
         }

@@ -71,6 +71,7 @@ impl Config {
             log_level: set
                 .parsed("BRUNO_LOG_LEVEL", "one of `error`, `warn`, `info`, `debug`", |level| level.parse().ok())?
                 .unwrap_or(default.log_level),
+            misspelt: environment.keys().filter_map(|name| Some((name.clone(), set.meant_by(name)?))).collect(),
             process_env: environment,
         })
     }

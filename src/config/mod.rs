@@ -52,6 +52,8 @@ pub struct Config {
     pub(crate) secrets_key: Option<Secret>,
     pub(crate) mask_secrets: bool,
     pub(crate) log_level: tracing::Level,
+    /// Variables that are no setting, each with the one that it resembles.
+    pub(crate) misspelt: Vec<(String, String)>,
     /// The process environment, without the daemon's own token and key. Nothing else reads it.
     pub(crate) process_env: HashMap<String, String>,
 }
@@ -139,6 +141,7 @@ impl Config {
             secrets_key: None,
             mask_secrets: true,
             log_level: tracing::Level::INFO,
+            misspelt: Vec::new(),
             process_env: HashMap::new(),
         }
     }

@@ -111,3 +111,9 @@ fn the_manual_and_the_example_name_every_setting_with_its_default() {
     let documented = Config { process_env: HashMap::new(), ..load(&defaults).unwrap() };
     assert_eq!(format!("{documented:#?}"), format!("{:#?}", Config::new("/")));
 }
+
+#[test]
+fn a_name_that_is_nearly_a_setting_is_noted() {
+    let config = load(&[("BRUNO_READONLY", "true"), ("BRUNO_API_KEY", "ours"), ("BRUNO_MCP_PORT", "1")]).unwrap();
+    assert_eq!(config.misspelt, [("BRUNO_READONLY".to_owned(), "BRUNO_READ_ONLY".to_owned())]);
+}

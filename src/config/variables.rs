@@ -1,6 +1,7 @@
 //! Typed values from environment variables, with errors that name the variable and what it accepts.
 
-use std::collections::HashMap;
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
@@ -13,7 +14,10 @@ use super::Secret;
 use crate::error::{Code, Error, Result};
 
 /// The variables that are set and not empty.
-pub struct Variables(Figment);
+pub struct Variables {
+    values: Figment,
+    asked: RefCell<BTreeSet<String>>,
+}
 
 impl Variables {
     /// Values go in as text: figment's own `Env` would guess their types, and make 7 of the token `007`.
@@ -23,11 +27,19 @@ impl Variables {
             .map(|(name, value)| (name, value.trim()))
             .filter(|(name, value)| name.starts_with("BRUNO_") && !value.is_empty())
             .collect();
-        Self(Figment::from(Serialized::defaults(settings)))
+        Self { values: Figment::from(Serialized::defaults(settings)), asked: RefCell::default() }
     }
 
     pub fn text(&self, name: &str) -> Option<String> {
-        self.0.extract_inner(name).ok()
+        self.asked.borrow_mut().insert(name.to_owned());
+        self.values.extract_inner(name).ok()
+    }
+
+    /// The setting that `name` is nearly, but not quite. Known only once all have been asked for.
+    pub fn meant_by(&self, name: &str) -> Option<String> {
+        let asked = self.asked.borrow();
+        let is_near = |known: &&String| strsim::osa_distance(&name.to_uppercase(), known) <= 2;
+        asked.iter().find(is_near).filter(|_| !asked.contains(name)).cloned()
     }
 
     pub fn list(&self, name: &str) -> Vec<String> {
@@ -36,7 +48,7 @@ impl Variables {
     }
 
     pub fn flag(&self, name: &str) -> Result<Option<bool>> {
-        self.parsed(name, "`true` or `false`", |_| self.0.extract_inner_lossy(name).ok())
+        self.parsed(name, "`true` or `false`", |_| self.values.extract_inner_lossy(name).ok())
     }
 
     pub fn number<T>(&self, name: &str, range: RangeInclusive<T>) -> Result<Option<T>>
@@ -44,7 +56,9 @@ impl Variables {
         T: DeserializeOwned + PartialOrd + Display,
     {
         let accepts = format!("a whole number from {} to {}", range.start(), range.end());
-        self.parsed(name, &accepts, |_| self.0.extract_inner_lossy(name).ok().filter(|number| range.contains(number)))
+        self.parsed(name, &accepts, |_| {
+            self.values.extract_inner_lossy(name).ok().filter(|number| range.contains(number))
+        })
     }
 
     /// One of an enum's variants, in any letter case.

@@ -2,7 +2,7 @@
 
 use crate::model::{
     Auth, AuthMode, Bearer, Body, BodyFile, BodyMode, Entry, Login, OAuth2, Param, ParamKind, Part, PartKind,
-    PartValue, Request, RequestSpec, Settings,
+    PartValue, Request, RequestSpec, Settings, WrittenUrl,
 };
 
 pub const FORM: &str = "application/x-www-form-urlencoded";
@@ -20,15 +20,13 @@ pub fn param(Entry { name, value, enabled, description, annotations }: Entry, ki
 
 /// The pairs of a URL's query, as they are written.
 pub fn query_of(url: &str) -> impl Iterator<Item = Param> {
-    let query = url.split('#').next().and_then(|url| url.split_once('?')).map_or("", |(_, query)| query);
-    let pairs = query.split('&').filter(|pair| !pair.is_empty()).map(|pair| pair.split_once('=').unwrap_or((pair, "")));
-    pairs.map(|(name, value)| param(Entry::new(name, value), ParamKind::Query))
+    WrittenUrl::split(url).pairs().into_iter().map(|(name, value)| param(Entry::new(name, value), ParamKind::Query))
 }
 
 pub fn with_query(url: &str, query: &str) -> String {
     match query {
         "" => url.to_owned(),
-        _ => [url, if url.contains('?') { "&" } else { "?" }, query].concat(),
+        _ => [url, if WrittenUrl::without_fragment(url).route != url { "&" } else { "?" }, query].concat(),
     }
 }
 

@@ -43,6 +43,23 @@ pub enum AuthMode {
     Unknown(String),
 }
 
+impl AuthMode {
+    pub const NAMES: [&str; 12] = [
+        "none",
+        "inherit",
+        "basic",
+        "bearer",
+        "apikey",
+        "digest",
+        "wsse",
+        "ntlm",
+        "awsv4",
+        "oauth1",
+        "oauth2",
+        "akamai-edgegrid",
+    ];
+}
+
 /// Declares a scheme's fields. The listed ones are text that takes variables, and are optional
 /// because `.yml` writes an empty field and an absent one differently.
 macro_rules! scheme {
@@ -86,6 +103,16 @@ scheme!(OAuth2 {
     pub auto_refresh_token: Option<bool>,
     pub additional_parameters: Option<OAuth2Extras>,
 });
+
+impl ApiKey {
+    pub fn is_in_query(&self) -> bool {
+        matches!(self.placement.as_deref(), Some("queryparams" | "query"))
+    }
+}
+
+impl OAuth2 {
+    pub const GRANTS: [&str; 4] = ["client_credentials", "password", "authorization_code", "implicit"];
+}
 
 /// Further parameters for each of the calls that OAuth2 makes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

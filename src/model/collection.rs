@@ -6,7 +6,7 @@ use serde_with::skip_serializing_none;
 
 use super::{Auth, Entry, ScriptSlot, Scripts, Vars};
 
-/// The syntax of a collection's files.
+/// Of the files; default `yml`
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {

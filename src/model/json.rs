@@ -70,6 +70,14 @@ pub fn to_text(value: &Value) -> Cow<'_, str> {
     }
 }
 
+/// The keys of one map and then those of another.
+pub fn joined(mut first: Value, second: Value) -> Value {
+    if let (Value::Object(first), Value::Object(second)) = (&mut first, second) {
+        first.extend(second);
+    }
+    first
+}
+
 /// About how much memory a value holds.
 pub fn weight(value: &Value) -> usize {
     size_of::<Value>()

@@ -15,6 +15,8 @@ pub const IMPORTED_ITEMS: usize = 20_000;
 pub const IMPORTED_BYTES: usize = 64 * MIB;
 /// Items, keys and fields of JSON that is parsed whole. Each takes about 100 bytes, however short its text.
 pub const JSON_VALUES: usize = 4_000_000;
+/// The rows of a CSV file, each with every column and its name.
+pub const DATA_BYTES: usize = 256 * MIB;
 pub const JUMPS_PER_RUN: usize = 10_000;
 pub const REQUESTS_PER_RUN: usize = 100_000;
 /// The results of one collection run, while it goes on.

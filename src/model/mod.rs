@@ -1,4 +1,4 @@
-//! Plain typed data, which knows nothing of the other modules.
+//! Typed data, and the pure functions on it that several modules need.
 //!
 //! What is saved in files serialises to its *definition*: the shape that Bruno's own parser gives,
 //! the same for both formats. A request on its way has a type for each stage: [`Request`] as saved,
@@ -18,6 +18,7 @@ pub mod limits;
 mod outcome;
 mod place;
 mod request;
+mod url;
 
 pub use auth::*;
 pub use body::*;
@@ -29,6 +30,7 @@ pub use exchange::*;
 pub use outcome::*;
 pub use place::*;
 pub use request::*;
+pub use url::*;
 
 fn yes() -> bool {
     true

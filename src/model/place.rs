@@ -1,9 +1,11 @@
 //! Where the parts of a definition stand in their file, so that a failure can point there.
 
+use std::collections::BTreeMap;
+
 use super::ScriptSlot;
 
 /// A part of a definition. An index counts every entry of its list, disabled ones too.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Field {
     Url,
     Auth,
@@ -25,16 +27,16 @@ pub enum Field {
 
 /// Lines are counted from 1.
 #[derive(Clone, Debug, Default)]
-pub struct Lines(Vec<(Field, u32)>);
+pub struct Lines(BTreeMap<Field, u32>);
 
 impl Lines {
     pub fn record(&mut self, field: Field, line: u32) {
-        self.0.push((field, line));
+        self.0.insert(field, line);
     }
 
     /// Where a field was recorded twice, the later one counts, as it does in the file.
     pub fn of(&self, field: Field) -> Option<u32> {
-        self.0.iter().rev().find(|(recorded, _)| *recorded == field).map(|(_, line)| *line)
+        self.0.get(&field).copied()
     }
 }
 

@@ -72,8 +72,8 @@ pub struct Scripts {
     pub after_call_end: String,
 }
 
-/// A place in a file that holds a script.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+/// Which script
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum ScriptSlot {
     PreRequest,

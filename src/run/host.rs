@@ -7,6 +7,7 @@ use futures_util::future::BoxFuture;
 use indexmap::IndexSet;
 use parking_lot::Mutex;
 use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::task::block_in_place;
 use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -92,7 +93,7 @@ impl Host for ScriptHost<'_> {
     }
 
     fn read_module(&self, path: &str) -> Result<Option<String>> {
-        self.stage.collection.read_module(path)
+        block_in_place(|| self.stage.collection.read_module(path))
     }
 
     fn fetch(&self, request: Fetch) -> BoxFuture<'_, Result<Fetched>> {
@@ -127,7 +128,7 @@ impl Host for ScriptHost<'_> {
     fn run_request(&self, path: String) -> BoxFuture<'_, Result<Nested>> {
         Box::pin(async move {
             let (nesting, _place) = self.nesting.deeper()?;
-            let item = self.stage.collection.item(&path)?;
+            let item = block_in_place(|| self.stage.collection.item(&path))?;
             let (stage, deadline) = (self.stage.clone(), self.deadline);
             // A task of its own, or all the levels would be polled on one stack.
             let task = tokio::spawn(async move { pipeline::attempt(&stage, &item, nesting, deadline).await });

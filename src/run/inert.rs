@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 use percent_encoding::percent_decode_str;
 
-use crate::model::{BodyMode, Entry, Field, Note, Param, ParamKind, Request, RequestKind};
+use crate::model::{BodyMode, Entry, Field, Note, Param, ParamKind, Request, RequestKind, WrittenUrl};
 use crate::workspace::{Collection, Item, Saved};
 
 /// Something written that has no effect.
@@ -85,11 +85,11 @@ fn unsent_body(request: &Request) -> Option<Found> {
 
 fn unsent_params(request: &Request) -> Vec<Found> {
     let decoded = |name: &str| percent_decode_str(name.trim()).decode_utf8_lossy().into_owned();
-    let query = request.request.url.split_once('?').map_or("", |(_, query)| query);
-    // With `encodeUrl`, `#` is data.
-    let separators: &[char] = if request.settings.encode_url == Some(true) { &['&'] } else { &['&', '#'] };
-    let query = query.split(|each| each == '#' && separators.contains(&each)).next().unwrap_or_default();
-    let sent: HashSet<_> = query.split('&').filter_map(|pair| pair.split('=').next()).map(decoded).collect();
+    let (url, separators): (_, &[char]) = match request.settings.encode_url {
+        Some(true) => (WrittenUrl::without_fragment(&request.request.url), &['&']),
+        _ => (WrittenUrl::split(&request.request.url), &['&', '#']),
+    };
+    let sent: HashSet<_> = url.pairs().into_iter().map(|(name, _)| decoded(name)).collect();
     let params = request.request.params.iter().enumerate();
     params
         .filter(|(_, param)| param.enabled && param.kind != Some(ParamKind::Path) && !param.name.is_empty())
@@ -98,7 +98,7 @@ fn unsent_params(request: &Request) -> Vec<Found> {
                 _ if !sent.contains(&decoded(name)) => {
                     format!("the query param `{name}` is not in the URL, and only the URL's query is sent")
                 }
-                Some(mark) if query.contains(&format!("{name}={}", value.split('#').next().unwrap_or_default())) => format!(
+                Some(mark) if url.query.contains(&format!("{name}={}", value.split('#').next().unwrap_or_default())) => format!(
                     "the query param `{name}` ends at its `{mark}`; percent-encode the value, with `settings.encodeUrl` off"
                 ),
                 _ => return None,

@@ -11,9 +11,8 @@ use parking_lot::Mutex;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
-use super::prepare::{COMPONENT, UNRESERVED};
 use crate::error::Error;
-use crate::model::{Exchange, MASK, json, names_a_secret};
+use crate::model::{COMPONENT, Exchange, MASK, UNRESERVED, json, names_a_secret};
 use crate::variables::Sources;
 
 const SHORTEST_SECRET: usize = 6;

@@ -38,7 +38,7 @@ pub use self::inert::{Inert, InertKind, inert_parts, inert_parts_above};
 pub use self::inherit::{Lineage, enabled_variables};
 pub use self::introspect::Api;
 pub use self::options::*;
-pub use self::prepare::{UNRESERVED, without_comments};
+pub use self::prepare::without_comments;
 pub use self::preview::Preview;
 pub use self::record::{Run, Snapshot, Summary};
 pub use self::result::{BodyView, BodyWindow, RequestRun, RequestView, Status};

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use serde::Serialize;
+use serde_json::Value;
 
 use super::inert::{inert_parts, inert_parts_above};
 use super::prepare::{self, Unsent};
@@ -94,11 +95,26 @@ impl Preview {
             ready: exchange.error.is_none() && trace.unresolved.is_empty(),
             error: exchange.error.map(|error| masker.error(&error)),
             prepared_request: SentView::of(&sent, DEFAULT_MAX_BODY_BYTES, &masker),
-            messages: masker.all(&filled.messages),
+            messages: filled.messages.iter().map(|message| shortened(masker.owned(message))).collect(),
             unresolved_variables: masker.all(&trace.unresolved),
-            variables: used.map(|(name, usage)| (name, Usage { value: masker.value(usage.value), ..usage })).collect(),
+            variables: used
+                .map(|(name, usage)| (name, Usage { value: shown(masker.value(usage.value)), ..usage }))
+                .collect(),
             curl: is_http.then(|| curl::command(&sent, &filled, stage.machinery.config.max_reply_bytes / 2, &masker)),
             warnings: masker.all(warnings.iter().chain(&exchange.warnings)),
         })
     }
+}
+
+/// A long value becomes the beginning of its text.
+fn shown(value: Value) -> Value {
+    let text = json::to_text(&value);
+    if text.len() > DEFAULT_MAX_BODY_BYTES { shortened(text.into_owned()).into() } else { value }
+}
+
+fn shortened(mut text: String) -> String {
+    if text.len() > DEFAULT_MAX_BODY_BYTES {
+        text.replace_range(text.floor_char_boundary(DEFAULT_MAX_BODY_BYTES).., "…");
+    }
+    text
 }

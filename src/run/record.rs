@@ -1,5 +1,6 @@
 //! A run as it is stored: it grows while its requests end, and can be looked at meanwhile.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -10,7 +11,7 @@ use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
 use super::mask::{Masker, Secrets};
-use super::{BodyWindow, Detail, OnEnd, RequestRun, RequestView, RunOptions, Status, off_the_runtime};
+use super::{BodyWindow, Detail, OnEnd, RequestRun, RequestView, RunOptions, Status, off_the_runtime, panicked};
 use crate::error::{Code, Error, Result};
 use crate::model::limits::STORED_RUN_BYTES;
 use crate::model::{Verdict, millis};
@@ -90,6 +91,9 @@ impl Run {
         if !(1..=128).contains(&id.len()) || !id.bytes().all(is_allowed) {
             return Err(Error::new(Code::InvalidArgument, "`run_id` takes 1 to 128 letters, digits, `_` and `-`"));
         }
+        if options.correlation_id.as_ref().is_some_and(|label| label.len() > 1024) {
+            return Err(Error::new(Code::InvalidArgument, "`correlation_id` is a label of at most 1024 bytes"));
+        }
         Ok(Self {
             id,
             correlation_id: options.correlation_id.clone(),
@@ -133,13 +137,14 @@ impl Run {
 
     /// Returns how many results there are now.
     pub(super) fn add(&self, mut result: RequestRun) -> usize {
-        let mut state = self.state.lock();
-        if !state.results.is_empty() && state.bytes + result.weight() > WHOLE_BODIES_BYTES {
-            result.shed_bodies(&self.secrets.masker());
+        let held = self.weight();
+        if held > 0 && held + result.weight() > WHOLE_BODIES_BYTES {
+            result.shed_bodies(&self.secrets);
             let warning =
                 "the run is too large to keep whole: of its later bodies and logs, only the beginning is kept";
-            state.warnings.insert(warning.to_owned());
+            self.warn([warning.to_owned()]);
         }
+        let mut state = self.state.lock();
         state.bytes += result.weight();
         state.summary.count(&result);
         state.results.push(Arc::new(result));
@@ -167,7 +172,8 @@ impl Run {
         state.error = error;
         if let Some(on_end) = on_end {
             let snapshot = Snapshot { run: self.clone(), state: state.clone(), masker: self.secrets.masker() };
-            match tokio::task::block_in_place(|| on_end(&snapshot)) {
+            let saved = tokio::task::block_in_place(|| catch_unwind(AssertUnwindSafe(|| on_end(&snapshot))));
+            match saved.unwrap_or_else(|_| Err(panicked())) {
                 Ok(paths) => state.report_paths = paths,
                 Err(error) => (state.status, state.error) = (Status::Error, Some(error)),
             }

@@ -84,10 +84,11 @@ impl Engine {
         let pool = self.developer.as_ref().unwrap_or(&self.safe);
         let (mut worker, turn) = pool.take().await?;
         // Waiting for a place could last for ever, where those who hold them wait for this job.
-        let _place = self.jobs.try_acquire().map_err(|_| {
-            Error::new(Code::Busy, "too many scripts are running or waiting at once")
-                .hint("try again shortly, or raise BRUNO_MAX_CONCURRENT_RUNS")
-        })?;
+        let Ok(_place) = self.jobs.try_acquire() else {
+            pool.put_back(worker);
+            let error = Error::new(Code::Busy, "too many scripts are running or waiting at once");
+            return Err(error.hint("try again shortly, or raise BRUNO_MAX_CONCURRENT_RUNS"));
+        };
         match Session::new(self, job, host, record).run(&mut worker, views::job(job), turn).await? {
             Ending::Done => pool.put_back(worker),
             Ending::AwaitsFailure => return Ok(Some(FailHandler(worker))),

@@ -46,6 +46,9 @@ async fn serve_until_stopped(config: Config) -> Result<()> {
     if config.sandbox == Sandbox::Developer {
         tracing::warn!("BRUNO_SANDBOX is `developer`: scripts have full access to this host");
     }
+    for (name, meant) in &config.misspelt {
+        tracing::warn!("{name} is no setting and has no effect; did you mean {meant}?");
+    }
     let serving = async {
         match config.transport {
             Transport::Http => http::serve(&handler, &stop).await?,

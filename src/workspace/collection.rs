@@ -64,16 +64,16 @@ impl Workspace {
     }
 
     pub(super) fn open_collection(&self, layout: Layout) -> Result<Collection> {
-        let Saved { file, revision, value, lines, notes } = layout.marker.clone()?.into_saved();
-        let mut config = Saved { file, revision, value: value.bruno_config, lines, notes };
+        let Saved { file, value, lines, notes } = layout.marker.clone()?.into_saved();
+        let mut config = Saved { file, value: value.bruno_config, lines, notes };
         let root = match layout.format {
             Format::Yml => {
-                let (file, revision, lines) = (config.file.clone(), config.revision.clone(), config.lines.clone());
-                Saved { file, revision, value: value.root, lines, notes: std::mem::take(&mut config.notes) }
+                let (file, lines) = (config.file.clone(), config.lines.clone());
+                Saved { file, value: value.root, lines, notes: std::mem::take(&mut config.notes) }
             }
             Format::Bru => layout.read_root_file()?.map(Source::into_saved).map_or_else(Saved::default, |saved| {
-                let Saved { file, revision, value, lines, notes } = saved;
-                Saved { file, revision, value: value.root, lines, notes }
+                let Saved { file, value, lines, notes } = saved;
+                Saved { file, value: value.root, lines, notes }
             }),
         };
         Ok(Collection {
@@ -185,13 +185,23 @@ impl Collection {
 
     /// A file to be sent: from the workspace or `BRUNO_UPLOAD_DIRS`, and never a hidden one.
     pub fn read_upload(&self, path: &str) -> Result<Bytes> {
+        let file = self.find_upload(path)?;
+        self.boundary.release(&file, file.read_bytes(UPLOAD_BYTES)?.ok_or_else(|| no_file(&file))?.into())
+    }
+
+    /// Whether [`Self::read_upload`] would find the file, which is not read.
+    pub fn check_upload(&self, path: &str) -> Result<()> {
+        self.find_upload(path).map(drop)
+    }
+
+    fn find_upload(&self, path: &str) -> Result<Location> {
         let named = self.boundary.resolve_upload(&self.layout.folder, path)?;
-        let file = named.resolved()?.ok_or_else(|| no_file(&named))?;
+        let file = named.resolved()?.filter(Location::is_file).ok_or_else(|| no_file(&named))?;
         if named.is_hidden() || file.is_hidden() {
             let message = format!("`{path}` cannot be sent: a part of its path begins with a dot");
             return Err(Error::new(Code::OutsideWorkspace, message).hint("copy it to a name without the dot"));
         }
-        self.boundary.release(&file, file.read_bytes(UPLOAD_BYTES)?.ok_or_else(|| no_file(&named))?.into())
+        Ok(file)
     }
 
     /// A script module, which must lie inside this collection. `Ok(None)` where there is no such file.

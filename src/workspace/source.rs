@@ -15,7 +15,6 @@ use crate::model::{Format, Lines, Note, Parsed};
 pub struct Saved<T> {
     /// Relative to the workspace.
     pub file: String,
-    pub revision: String,
     pub value: T,
     pub lines: Lines,
     pub notes: Vec<Note>,
@@ -49,8 +48,7 @@ impl<T> Source<T> {
     }
 
     pub fn into_saved(self) -> Saved<T> {
-        let revision = self.revision();
-        Saved { file: self.file.to_string(), revision, value: self.value, lines: self.lines, notes: self.notes }
+        Saved { file: self.file.to_string(), value: self.value, lines: self.lines, notes: self.notes }
     }
 }
 

@@ -24,7 +24,11 @@ async fn each_fault_is_found_on_its_line() {
         .file("c/collection.bru", "headers {\n  x: {{inherited}}\n}\n")
         .file("c/environments/dev.bru", "vars {\n  base: http://{{host}}\n  api_key: plain-value\n}\n")
         .file("c/broken.bru", "meta {\n")
-        .file("c/auth.bru", post().auth("bearer", "token: plain-value"))
+        .file(
+            "c/auth.bru",
+            post().auth("bearer", "token: plain-value").block("auth:oauth1", "private_key: @file(a.pem)"),
+        )
+        .file("c/settings.bru", bru("GET", "http://a").block("settings", "followRedirects: True\ntimeout: 5s"))
         .file("c/body.bru", post().body("json", "{\n  // {{unsent}}\n  \"a\": \"{{bsae}}\"\n}"))
         .file(
             "c/inert.bru",
@@ -52,7 +56,7 @@ async fn a_sound_collection_has_no_findings() {
         "bru.setVar('later', {});\nbru.setEnvVar(`user_${7}`, 1);\nrequire('./lib/a');\nawait bru.runRequest('uses');";
     let uses = bru("GET", url)
         .auth("bearer", "token: {{key}}")
-        .block("assert", "res.body.state: In progress")
+        .block("assert", "res.body.state: In progress\nres.body.kind: eq exists")
         .block("tests", tests);
     let workspace = Workspace::new()
         .bru_collection("c")
@@ -70,6 +74,7 @@ async fn a_sound_collection_has_no_findings() {
                 .block("vars:post-response", "captured: res.body")
                 .block("script:post-response", sets),
         )
+        .file("c/prompt.bru", bru("GET", "http://a/{{?Id}}?page=1").block("params:query", "page: 1"))
         .file("c/uses.bru", uses);
     assert_eq!(findings(&workspace, json!({"collection_path": "c"})).await, [""; 0]);
     let without = findings(&workspace, json!({"collection_path": "c", "environment_name": "bare"})).await;

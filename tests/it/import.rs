@@ -177,3 +177,20 @@ async fn a_failed_import_names_its_cause_and_leaves_nothing() {
     }
     assert_eq!(std::fs::read_dir(workspace.root()).unwrap().count(), 1);
 }
+
+#[tokio::test]
+async fn an_import_that_could_reach_the_wrong_server_says_so() {
+    let workspace = Workspace::new().yml_collection(".");
+    let daemon = Daemon::start(&workspace).await;
+    let api = |name: &str| {
+        let servers = json!([{"url": format!("http://{name}.test"), "description": name}]);
+        json!({"openapi": "3.1.0", "info": {"title": name}, "servers": servers, "paths": {"/a": {"get": {}}}})
+            .to_string()
+    };
+    let first = daemon.call("bruno_import", json!({"source": api("shop"), "collection_path": "."})).await;
+    assert_eq!(first["warnings"], json!([]));
+    let second = daemon.call("bruno_import", json!({"source": api("billing"), "collection_path": "."})).await;
+    assert_warns(&second, &["run the new requests with `environment_name: \"billing\"`"]);
+    let nested = daemon.call("bruno_import", json!({"source": api("stock")})).await;
+    assert_warns(&nested, &["`stock` lies inside the collection `.`"]);
+}

@@ -423,3 +423,33 @@ async fn a_header_repeated_in_a_folder_is_warned_of_and_found() {
     let check = daemon.call("bruno_check_collection", json!({"collection_path": "c"})).await;
     assert_eq!(check["findings"][0]["rule"], "repeated_header");
 }
+
+#[tokio::test]
+async fn what_a_caller_can_make_large_is_cut_or_refused() {
+    let api = Api::start().await;
+    let parts = format!("f: @file({})", ["big.bin"; 17].join("|"));
+    let workspace = Workspace::new()
+        .bru_collection("c")
+        .file("c/big.bin", vec![0; 16 << 20])
+        .file("c/parts.bru", bru("POST", &api.url("/")).body("multipartForm", &parts))
+        .file("c/r.bru", bru("POST", &api.url("/")).body("text", "{{blob}}"));
+    let daemon = Daemon::start(&workspace).await;
+    let blob = json!({"runtime_variables": {"blob": "x".repeat(1 << 20)}});
+    let prepared = daemon.call("bruno_prepare_request", with(at("r.bru"), blob)).await;
+    assert_eq!(prepared["variables"]["blob"]["value"], "x".repeat(10_240) + "…");
+    let labelled = with(at("r.bru"), json!({"correlation_id": "x".repeat(1025)}));
+    assert_eq!(daemon.error("bruno_run_request", labelled).await["code"], "invalid_argument");
+    let run = daemon.call("bruno_run_request", at("parts.bru")).await;
+    assert_eq!(run["error"]["message"], "with the part \"f\", the body is over the limit of 256 MiB");
+    assert!(api.hits().is_empty());
+}
+
+#[tokio::test]
+async fn a_relative_path_in_a_script_begins_at_the_collection() {
+    let api = Api::start().await;
+    let tests = "test('path', () => expect(path.resolve('a', '../b')).to.equal(`${bru.cwd()}/b`));";
+    let workspace =
+        Workspace::new().bru_collection("c").file("c/r.bru", bru("GET", &api.url("/")).block("tests", tests));
+    let run = Daemon::start(&workspace).await.call("bruno_run_request", at("r.bru")).await;
+    assert_eq!(run["tests"][0]["status"], "pass", "{run:#}");
+}

@@ -276,3 +276,11 @@ async fn variables_are_saved_only_when_that_is_asked() {
     assert_eq!(workspace.read("c/collection.bru"), "vars:pre-request {\n  shared: x\n}\n");
     assert!(result["warnings"].to_string().contains("`next` was not saved"), "{result}");
 }
+
+#[tokio::test]
+async fn a_request_that_stops_the_run_is_not_retried() {
+    let api = Api::start().await;
+    let workspace = collection(&api, &[("a", &format!("{FAILS}; bru.runner.stopExecution()")), ("b", "")]);
+    let result = run(&Daemon::start(&workspace).await, json!({"retries": 3})).await;
+    assert_eq!((outcomes(&result), targets(&api)), ("a:failed b:skipped".to_owned(), vec!["/a".to_owned()]));
+}

@@ -1,5 +1,6 @@
 // As much of Node as the embedded libraries need. Scripts cannot require these.
 import { format } from '../globals/console';
+import { job } from '../job';
 import { library, type Surroundings } from '../libraries';
 import { once } from '../values';
 import { crypto } from './crypto';
@@ -26,6 +27,11 @@ const MODULES = new Map<string, () => unknown>([
 
 export const nodeStandIns: Surroundings = {
   builtIn: (name) => MODULES.get(name)?.(),
-  // jsonwebtoken offers the PS algorithms, and checks keys, only from this version on.
-  process: { version: 'v16.9.0', env: {}, nextTick: (callback: () => void) => queueMicrotask(callback) },
+  process: {
+    // jsonwebtoken offers the PS algorithms, and checks keys, only from this version on.
+    version: 'v16.9.0',
+    env: {},
+    cwd: () => job.place.collectionDirectory,
+    nextTick: (callback: () => void) => queueMicrotask(callback),
+  },
 };

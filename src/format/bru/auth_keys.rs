@@ -104,12 +104,10 @@ fn oauth2(scheme: &mut OAuth2) -> Keys<'_> {
     ]
 }
 
-pub const GRANTS: [&str; 4] = ["client_credentials", "password", "authorization_code", "implicit"];
-
 /// Whether an OAuth2 grant has a key. One that Bruno does not know has none.
 pub fn grant_has(grant: &str, key: &str) -> bool {
     match key {
-        _ if !GRANTS.contains(&grant) => false,
+        _ if !OAuth2::GRANTS.contains(&grant) => false,
         "callback_url" | "authorization_url" | "state" => matches!(grant, "authorization_code" | "implicit"),
         "username" | "password" => grant == "password",
         "pkce" => grant == "authorization_code",

@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::document::{Purpose, joined, word};
+use super::document::{Purpose, word};
 use super::oauth2;
 use super::reader::{Fields, Slot};
 use crate::error::Result;
 use crate::format::checked::refusal;
+use crate::model::json::joined;
 use crate::model::{ApiKey, Auth, AuthMode, AwsV4, Bearer, EdgeGrid, Field, Login, Ntlm, OAuth1, Scheme};
 
 const WORDS: [(&str, AuthMode); 2] = [("inherit", AuthMode::Inherit), ("none", AuthMode::None)];

@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::document::{Change, Purpose, flag, items, joined, list, only_if, section};
+use super::document::{Change, Purpose, flag, items, list, only_if, section};
 use super::reader::{Fields, Slot, read_file};
 use super::{Mapping, folder};
 use crate::error::Result;
 use crate::format::yaml::{self, Node};
+use crate::model::json::joined;
 use crate::model::{BrunoConfig, CollectionDefinition, Field, Parsed, Root, json::to_text};
 
 const UNTITLED: &str = "Untitled Collection";

@@ -65,14 +65,6 @@ pub fn only_if(applies: bool, value: impl Into<Value>) -> Value {
     if applies { value.into() } else { Value::Null }
 }
 
-/// The keys of one map and then those of another.
-pub fn joined(mut first: Value, second: Value) -> Value {
-    if let (Value::Object(first), Value::Object(second)) = (&mut first, second) {
-        first.extend(second);
-    }
-    first
-}
-
 /// The word for a meaning: the reverse of `Slot::choice`.
 pub fn word<T: PartialEq>(choices: &[(&'static str, T)], meaning: &T) -> Option<&'static str> {
     choices.iter().find(|(_, other)| other == meaning).map(|(word, _)| *word)

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::document::{flag, joined, list, text};
+use super::document::{flag, list, text};
 use super::reader::{Fields, Slot};
 use crate::format::text::variable_text;
+use crate::model::json::joined;
 use crate::model::{DataType, Entry, Field, Param, ParamKind, Variable};
 
 const PARAM_KINDS: [(&str, ParamKind); 2] = [("query", ParamKind::Query), ("path", ParamKind::Path)];

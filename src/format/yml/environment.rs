@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::document::{Purpose, flag, joined, list, text};
+use super::document::{Purpose, flag, list, text};
 use super::reader::{Fields, Slot, read_file};
 use super::{Mapping, entries};
 use crate::error::Result;
 use crate::format::yaml::{self, Node};
+use crate::model::json::joined;
 use crate::model::{Environment, EnvironmentVariable, Extends, ExternalSecret, ExternalSecrets, Field, Parsed};
 
 impl Mapping for Environment {

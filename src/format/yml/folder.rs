@@ -3,11 +3,12 @@
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
-use super::document::{Change, Purpose, joined, list, only_if, section, text, text_or};
+use super::document::{Change, Purpose, list, only_if, section, text, text_or};
 use super::reader::{Fields, read_file};
 use super::{Mapping, auth, entries, scripts};
 use crate::error::Result;
 use crate::format::yaml::{self, Node};
+use crate::model::json::joined;
 use crate::model::{Inherited, Parsed, RequestKind, Root, RootMeta, Vars};
 
 const UNTITLED: &str = "Untitled Folder";

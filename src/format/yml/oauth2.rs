@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::document::{Purpose, flag, joined, list, only_if, section, text, text_or, word};
+use super::document::{Purpose, flag, list, only_if, section, text, text_or, word};
 use super::reader::{Fields, Slot};
 use crate::error::Result;
 use crate::format::checked::refusal;
+use crate::model::json::joined;
 use crate::model::{OAuth2, OAuth2Extra, OAuth2Extras, SendIn};
 
 #[derive(Clone, Copy)]

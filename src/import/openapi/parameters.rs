@@ -8,8 +8,8 @@ use super::Reader;
 use super::schema::Schema;
 use crate::import::loose::{Loose, first_filled};
 use crate::import::parts::{self, clipped, filled, one_line, placeholder, variable_name};
+use crate::model::UNRESERVED;
 use crate::model::{Entry, ParamKind, RequestSpec, Variable};
-use crate::run::UNRESERVED;
 use crate::variables::placeholders;
 
 const DESCRIPTION_CHARS: usize = 300;

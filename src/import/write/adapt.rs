@@ -49,7 +49,7 @@ impl Adapter<'_> {
             request.create(self.format)
         })?;
         for warning in written.warnings {
-            self.warnings.add(warning.replace(|letter: char| letter.is_ascii_digit(), ""));
+            self.warnings.add(without_indexes(&warning));
         }
         Ok(written.text)
     }
@@ -166,4 +166,22 @@ fn merge_repeated(headers: &mut Vec<Entry>) {
 
 fn tidy(text: &str) -> String {
     text.trim().replace("\r\n", "\n")
+}
+
+/// So that the same loss in many rows is told once.
+fn without_indexes(warning: &str) -> String {
+    let mut pieces = warning.split('[');
+    let first = pieces.next().into_iter();
+    first
+        .chain(pieces.map(|piece| piece.trim_start_matches(|letter: char| letter.is_ascii_digit())))
+        .collect::<Vec<_>>()
+        .join("[")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_an_index_loses_its_digits() {
+        assert_eq!(super::without_indexes("`auth.oauth2.token[12].value`"), "`auth.oauth2.token[].value`");
+    }
 }

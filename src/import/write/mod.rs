@@ -35,9 +35,20 @@ pub fn save(workspace: &Workspace, mut outline: Outline, target: &Target, mut wa
             Some(path) => existing_collection(workspace, path, target.format)?,
             None => transaction.add_collection(&new_collection(&mut outline, target, &mut warnings)?)?,
         };
+        let joins_others = match &target.collection_path {
+            Some(path) => count > 0 && !workspace.environments(Some(path))?.names().is_empty(),
+            None => false,
+        };
         let adapter = Adapter { format: layout.format, warnings: &mut warnings };
         let mut writer = Writer { transaction, layout: &layout, adapter, pathnames: Vec::new() };
         let environments = writer.environments(std::mem::take(&mut outline.environments))?;
+        if let Some(own) = environments.first().filter(|_| joins_others) {
+            writer.adapter.warnings.enter("");
+            writer.adapter.warnings.add(format!(
+                "run the new requests with `environment_name: \"{own}\"`: under one of the collection's older \
+                 environments, its default included, they go to that one's server with its credentials"
+            ));
+        }
         let folder_path = writer.contents(outline, target.collection_path.is_some())?;
         let collection_path = layout.folder.to_string();
         let item_pathnames = names_files.then(|| writer.pathnames.into_iter().take(FILES_NAMED).collect());

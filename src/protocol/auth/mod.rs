@@ -24,7 +24,7 @@ pub use self::oauth2::Tokens;
 use super::Session;
 use super::http::{Hop, Outgoing};
 use crate::error::{Code, Error, Result};
-use crate::model::{ApiKey, Exchange, Headers, Prepared, Scheme};
+use crate::model::{Exchange, Headers, Prepared, Scheme};
 use crate::net::Reply;
 
 /// `token` is the one that [`oauth2`] has for the scheme.
@@ -35,7 +35,7 @@ pub fn attach(scheme: &Scheme, token: Option<String>, request: &mut Outgoing, ex
         // The header is there already, so that scripts could see it.
         Scheme::Bearer(bearer) => credentials.extend(bearer.token.clone()),
         Scheme::ApiKey(key) => {
-            if is_in_query(key) && !text(&key.key).is_empty() {
+            if key.is_in_query() && !text(&key.key).is_empty() {
                 query::set(&mut request.url, text(&key.key), text(&key.value));
             }
             credentials.extend(key.value.clone());
@@ -79,7 +79,7 @@ pub async fn answer(
 /// The header, other than `Authorization`, in which the scheme keeps a fixed credential.
 pub fn own_header(scheme: &Scheme) -> Option<&str> {
     match scheme {
-        Scheme::ApiKey(key) if !is_in_query(key) => key.key.as_deref(),
+        Scheme::ApiKey(key) if !key.is_in_query() => key.key.as_deref(),
         // A WebSocket's handshake is signed once, not at each hop.
         Scheme::Wsse(_) => Some(wsse::HEADER),
         _ => None,
@@ -120,10 +120,6 @@ fn unfit_for_streams(scheme: &Scheme) -> Option<&'static str> {
         Scheme::EdgeGrid(_) => Some("akamai-edgegrid"),
         _ => None,
     }
-}
-
-fn is_in_query(key: &ApiKey) -> bool {
-    matches!(text(&key.placement), "queryparams" | "query")
 }
 
 /// A field that is absent counts as empty.

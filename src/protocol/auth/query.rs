@@ -1,7 +1,9 @@
 //! Queries and forms: edits that leave other pairs as they were written, and the form that is signed.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode, percent_encode};
+use percent_encoding::{percent_decode, percent_encode};
 use url::{Url, form_urlencoded};
+
+use crate::model::UNRESERVED;
 
 /// Replaces every pair of that name.
 pub fn set(url: &mut Url, name: &str, value: &str) {
@@ -18,8 +20,7 @@ pub fn remove(url: &mut Url, is_unwanted: impl Fn(&str) -> bool) {
 
 /// Percent-encodes all but RFC 3986's unreserved characters.
 pub fn encode(text: impl AsRef<[u8]>) -> String {
-    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
-    percent_encode(text.as_ref(), RESERVED).to_string()
+    percent_encode(text.as_ref(), UNRESERVED).to_string()
 }
 
 /// The decoded names and values of a query or a form, in which `+` stands for `plus`.

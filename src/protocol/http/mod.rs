@@ -58,11 +58,16 @@ struct Arrival {
 
 async fn perform(request: &Prepared, session: Session<'_>, exchange: &mut Exchange) -> Result<()> {
     let token = oauth2::token(&request.auth, request.timeout, session, exchange).await?;
+    let has_token = token.is_some();
     let mut hop = Hop::first(request, token, exchange);
     let clock = Clock::start(request, session);
     let followed = timeout_at(clock.deadline, with_setup_times(redirect::follow(&mut hop, session, exchange))).await;
     let (arrival, setup) = followed.map_err(|_| clock.expired(hop.url(), "answer"))?;
-    receive(arrival?, setup, &clock, session, exchange).await
+    let arrival = arrival?;
+    if has_token && arrival.reply.status() == http::StatusCode::UNAUTHORIZED {
+        oauth2::explain_refusal(&request.auth, exchange);
+    }
+    receive(arrival, setup, &clock, session, exchange).await
 }
 
 /// Puts the response into `exchange`, with as much of its body as came.

@@ -5,8 +5,9 @@ use percent_encoding::utf8_percent_encode;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
-use super::{UNRESERVED, Unsent, multipart};
+use super::{Unsent, multipart};
 use crate::error::{Code, Error, Result};
+use crate::model::UNRESERVED;
 use crate::model::json::to_text;
 use crate::model::{BodyMode, Headers, header};
 use crate::workspace::Collection;

@@ -27,9 +27,10 @@ pub fn draft(lineage: Lineage<'_>) -> Result<Unsent> {
     let auth = lineage.auth();
     let scheme = auth.value.scheme().ok_or_else(|| {
         let message = format!("{} is not an auth mode", json!(auth.value.mode));
-        let modes =
-            "none, inherit, basic, bearer, apikey, digest, wsse, ntlm, awsv4, oauth1, oauth2 or akamai-edgegrid";
-        Error::new(Code::Auth, message).hint(format!("use {modes}")).in_file(auth.file).at_line(auth.line)
+        Error::new(Code::Auth, message)
+            .hint(format!("use one of {}", AuthMode::NAMES.join(", ")))
+            .in_file(auth.file)
+            .at_line(auth.line)
     })?;
     let path_params = spec.params.iter().filter(|param| param.kind == Some(ParamKind::Path));
     let draft = Draft {
@@ -108,7 +109,7 @@ impl Unsent {
             Scheme::Bearer(bearer) => {
                 ("Authorization".to_owned(), format!("Bearer {}", bearer.token.as_deref().unwrap_or_default()))
             }
-            Scheme::ApiKey(key) if key.placement.as_deref() != Some("queryparams") => {
+            Scheme::ApiKey(key) if !key.is_in_query() => {
                 (key.key.clone().unwrap_or_default(), key.value.clone().unwrap_or_default())
             }
             _ => return,

@@ -14,7 +14,7 @@ use indexmap::IndexMap;
 pub use comments::without_comments;
 pub use draft::{Unsent, draft, draft_as_sent};
 pub use fill::{explain, fill, is_prompt, placeholder_names};
-pub use url::{COMPONENT, UNRESERVED, parse_url};
+pub use url::parse_url;
 
 use super::inherit::Lineage;
 use crate::error::Result;

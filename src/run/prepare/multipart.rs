@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::body::{field_text, read_upload};
 use crate::error::{Code, Error, Result};
 use crate::model::Headers;
+use crate::model::limits::UPLOAD_BYTES;
 use crate::workspace::Collection;
 
 /// `fields` are `{name, value, type, contentType}`, where a list of values makes a part of each.
@@ -38,6 +39,10 @@ pub(super) fn encode(fields: &[Value], headers: &mut Headers, collection: &Colle
             };
             if let Some(content_type) = content_type {
                 head += &format!("\r\nContent-Type: {content_type}");
+            }
+            if body.len() + content.len() > UPLOAD_BYTES {
+                let message = format!("with the part {name}, the body is over the limit of {} MiB", UPLOAD_BYTES >> 20);
+                return Err(Error::new(Code::TooLarge, message));
             }
             for piece in [head.as_bytes(), b"\r\n\r\n", &content, b"\r\n"] {
                 body.extend_from_slice(piece);

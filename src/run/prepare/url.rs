@@ -2,18 +2,12 @@
 
 use std::collections::HashMap;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode, utf8_percent_encode};
+use percent_encoding::{percent_decode_str, percent_encode, utf8_percent_encode};
 use url::Url;
 
 use crate::error::{Code, Error, Result};
-use crate::model::{Draft, Entry, RequestKind};
+use crate::model::{COMPONENT, Draft, Entry, RequestKind};
 use crate::variables::placeholders;
-
-/// Escapes all but the unreserved characters of RFC 3986.
-pub const UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
-
-/// What JavaScript's `encodeURIComponent` escapes.
-pub const COMPONENT: &AsciiSet = &UNRESERVED.remove(b'!').remove(b'*').remove(b'\'').remove(b'(').remove(b')');
 
 pub(super) fn finish(draft: &Draft, kind: RequestKind, encode: bool, warnings: &mut Vec<String>) -> Result<Url> {
     let text = with_scheme(draft.url.trim(), kind)?;

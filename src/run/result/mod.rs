@@ -10,7 +10,7 @@ use serde::Serialize;
 pub use body::{BodyView, BodyWindow};
 pub use view::{RequestView, SentView};
 
-use super::mask::Masker;
+use super::mask::Secrets;
 use super::stage::Stage;
 use crate::error::Error;
 use crate::model::{AssertionResult, Headers, LogLine, RequestKind, Response, Sent, TestResult, Verdict, json};
@@ -118,9 +118,11 @@ impl RequestRun {
     }
 
     /// Keeps the findings, and little of the rest. Masking comes first, since it needs a secret whole.
-    pub(super) fn shed_bodies(&mut self, masker: &Masker) {
+    pub(super) fn shed_bodies(&mut self, secrets: &Secrets) {
         let kept = if self.status.is_failure() { 2048 } else { 0 };
+        let masker = (kept > 0).then(|| secrets.masker());
         let beginning = |body: &Bytes| {
+            let Some(masker) = &masker else { return Bytes::new() };
             let masked = masker.bytes(body);
             let beginning = &masked[..masked.len().min(kept)];
             let cut_character = str::from_utf8(beginning).err().filter(|fault| fault.error_len().is_none());

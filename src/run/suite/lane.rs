@@ -68,7 +68,7 @@ impl<'a> Lane<'a> {
             let cancelled =
                 || (RequestRun { status: Status::Cancelled, ..RequestRun::of(stage, item) }, Flow::default());
             let (mut result, flow) = attempt.await.unwrap_or_else(cancelled);
-            if !result.status.is_failure() || attempts > options.retries {
+            if !result.status.is_failure() || flow.stop || attempts > options.retries {
                 result.attempts = (options.retries > 0).then_some(attempts);
                 result.variables = stage.layers.take_recent();
                 return (result, flow);

@@ -164,7 +164,10 @@ impl Suite {
         let mut warnings: IndexSet<_> = self.stage.environments.warnings.iter().cloned().chain(notes).collect();
 
         if let Some(count) = self.overruled_count {
-            warnings.insert(format!("`iterations` is {count}, but the {} rows of data decide", self.rows.len()));
+            warnings.insert(format!(
+                "`iterations` is {count}, but the number of rows of data decides: {}",
+                self.rows.len()
+            ));
         }
 
         let unseen = self.items.iter().map(|item| item.pathname.as_str()).filter(|path| path.ends_with(".yaml"));

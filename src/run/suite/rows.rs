@@ -4,11 +4,13 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 
 use crate::error::{Code, Error, Result};
 use crate::model::CollectionFiles;
-use crate::model::limits::REQUESTS_PER_RUN;
+use crate::model::limits::{DATA_BYTES, REQUESTS_PER_RUN};
 use crate::variables::Variables;
 use crate::workspace::Collection;
 
 const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
+/// What a cell takes in memory, however short it is.
+const CELL_BYTES: usize = 128;
 
 pub(super) fn read(collection: &Collection, path: &str) -> Result<Vec<Variables>> {
     let extension = path.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase());
@@ -56,8 +58,17 @@ fn from_csv(text: &str) -> Result<Vec<Variables>> {
     if let Some(repeated) = header.iter().find(|name| !name.is_empty() && !names.insert(*name)) {
         return Err(fault(format!("the header row names `{repeated:.100}` twice")).at_line(header_line));
     }
-    let rows = records.take(REQUESTS_PER_RUN + 1).map(|record| {
-        let (line, cells) = record?;
+    let records = records.take(REQUESTS_PER_RUN + 1).collect::<Result<Vec<_>>>()?;
+    let columns: Vec<_> = header.iter().enumerate().filter(|(_, name)| !name.is_empty()).collect();
+    let row_bytes: usize = columns.iter().map(|(_, name)| name.len() + CELL_BYTES).sum();
+    if row_bytes.saturating_mul(records.len()) > DATA_BYTES {
+        let message =
+            format!("{} rows of {} columns take more than {} MiB", records.len(), columns.len(), DATA_BYTES >> 20);
+        return Err(
+            Error::new(Code::TooLarge, message).hint("split the file, or remove the columns that no request uses")
+        );
+    }
+    let rows = records.into_iter().map(|(line, cells)| {
         let mut filled = cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty());
         if let Some((column, _)) = filled.find(|(column, _)| header.get(*column).is_none_or(str::is_empty)) {
             let message =
@@ -66,8 +77,10 @@ fn from_csv(text: &str) -> Result<Vec<Variables>> {
                 "the first row must name the columns, with no title above it; quote a value that holds the separator";
             return Err(fault(message).at_line(line).hint(hint));
         }
-        let cells = header.iter().zip(cells.iter().chain(std::iter::repeat("")));
-        Ok(cells.filter(|(name, _)| !name.is_empty()).map(|(name, cell)| (name.to_owned(), cell.into())).collect())
+        Ok(columns
+            .iter()
+            .map(|&(column, name)| (name.to_owned(), cells.get(column).unwrap_or_default().into()))
+            .collect())
     });
     rows.collect()
 }
@@ -160,6 +173,13 @@ mod tests {
             assert_eq!(error.line, line, "{error}");
         }
         assert_eq!(decode(b"{\"a\": 1}", from_json).unwrap_err().message, "the data file is not a list of objects");
+    }
+
+    #[test]
+    fn short_rows_under_a_wide_header_cannot_fill_the_memory() {
+        let header: Vec<_> = (0..5000).map(|column| format!("c{column}")).collect();
+        let error = from_csv(&(header.join(",") + &"\na".repeat(1000))).unwrap_err();
+        assert_eq!(error.message, "1000 rows of 5000 columns take more than 256 MiB");
     }
 
     proptest! {

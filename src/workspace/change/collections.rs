@@ -10,7 +10,7 @@ use crate::format::bruno_json;
 use crate::model::{CollectionDefinition, Format, Root};
 use crate::workspace::Workspace;
 use crate::workspace::edit::{Definition as _, Edit, decode, fill_in};
-use crate::workspace::layout::{BRU_ROOT_FILE, Layout};
+use crate::workspace::layout::{BRU_ROOT_FILE, Layout, has_marker};
 use crate::workspace::location::Location;
 use crate::workspace::source::{Source, Uid, revision_of};
 use crate::workspace::views::{CollectionSources, CollectionView};
@@ -185,6 +185,12 @@ impl Transaction<'_> {
         let parent = self.workspace.collection_parent(new.location.as_deref())?;
         let folder = parent.child(&folder_name_for(new.folder_name.as_deref(), &new.name)?)?;
         names::check_collection_place(&folder)?;
+        if let Some(outer) = folder.ancestors().find(has_marker) {
+            self.warn(format!(
+                "`{folder}` lies inside the collection `{outer}`, whose runs will send its requests too; \
+                 to add requests to that one instead, give it as `collection_path`"
+            ));
+        }
         let value = new.definition(format)?;
         if !folder.is_folder() || !folder.entries()?.is_empty() {
             self.make_folder(&folder)?;

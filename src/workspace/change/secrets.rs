@@ -1,6 +1,6 @@
 //! What saving an environment does about its secrets: their values go to the store, never to the file or the diff.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use indexmap::IndexMap;
 use serde_json::Value;
@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::error::Result;
 use crate::format::variable_text;
 use crate::model::{Environment, EnvironmentVariable};
-use crate::workspace::edit::Edit;
+use crate::workspace::edit::{Edit, FieldPath};
 use crate::workspace::location::Location;
 use crate::workspace::secrets::SecretStore;
 use crate::workspace::source::Source;
@@ -44,7 +44,7 @@ impl Transaction<'_> {
         if !given.is_empty() && matches!(*self.workspace.secrets, SecretStore::Memory(_)) {
             let names = given.join(", ");
             self.warn(format!(
-                "the secret {names} is kept in memory, and will not survive a restart; BRUNO_SECRETS_KEY turns on the store"
+                "secrets are kept in memory, so {names} will not survive a restart; BRUNO_SECRETS_KEY turns on the store"
             ));
         }
         Ok(())
@@ -73,8 +73,14 @@ impl Transaction<'_> {
         let stored = secrets.take(&source.file);
         let mut values = stored.clone();
         let new_names: HashSet<_> = new.variables.iter().map(|variable| variable.name.as_str()).collect();
+        let set: BTreeMap<_, _> = edit
+            .set
+            .iter()
+            .flatten()
+            .filter_map(|(path, value)| Some((FieldPath::parse(path).ok()?, value.as_str()?)))
+            .collect();
         for (index, old) in source.value.variables.iter().enumerate() {
-            let new_name = edit.set.as_ref().and_then(|set| set.get(&format!("variables[{index}].name"))?.as_str());
+            let new_name = set.get(&FieldPath::parse(&format!("variables[{index}].name"))?).copied();
             if let Some((name, value)) = new_name.filter(|name| new_names.contains(name)).zip(stored.get(&old.name)) {
                 values.insert(name.to_owned(), value.clone());
             }

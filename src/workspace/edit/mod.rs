@@ -20,8 +20,7 @@ use serde_json::{Map, Value};
 
 pub use self::decode::decode;
 pub use self::modes::with_implied_modes;
-use self::patch::FieldPath;
-pub use self::patch::fill_in;
+pub use self::patch::{FieldPath, fill_in};
 pub use self::scripts::ScriptMode;
 use crate::error::{Code, Error, Result};
 

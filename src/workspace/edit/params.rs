@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use crate::model::{Param, ParamKind, RequestSpec};
+use crate::model::{Param, ParamKind, RequestSpec, WrittenUrl};
 
 type Pair<'a> = (&'a str, &'a str);
 
@@ -11,7 +11,7 @@ pub fn bring_into_step(spec: &mut RequestSpec, old: &RequestSpec) {
     if spec.url == old.url && spec.params == old.params {
         return;
     }
-    let url = Url::split(&spec.url);
+    let url = WrittenUrl::split(&spec.url);
     let in_route: HashSet<_> = url.path_names().collect();
     let untyped: HashSet<_> = old.params.iter().filter(|param| param.kind.is_none()).map(|param| &param.name).collect();
     for param in spec.params.iter_mut().filter(|param| param.kind.is_none() && !untyped.contains(&param.name)) {
@@ -21,7 +21,7 @@ pub fn bring_into_step(spec: &mut RequestSpec, old: &RequestSpec) {
     let has_new_params = query_params(&spec.params) != query_params(&old.params);
     if spec.url != old.url && !has_new_params {
         replace_query_params(&mut spec.params, url.pairs());
-    } else if url.query != Url::split(&old.url).query && url.query != join(&query_params(&spec.params)) {
+    } else if url.query != WrittenUrl::split(&old.url).query && url.query != join(&query_params(&spec.params)) {
         let named: HashSet<_> =
             spec.params.iter().filter(|param| is_query(param)).map(|param| param.name.clone()).collect();
         let only_in_url = url.pairs().into_iter().filter(|(name, _)| !named.contains(*name));
@@ -35,41 +35,6 @@ pub fn bring_into_step(spec: &mut RequestSpec, old: &RequestSpec) {
         let query = join(&pairs);
         spec.url = [url.route, if query.is_empty() { "" } else { "?" }, &query, url.fragment].concat();
     }
-}
-
-struct Url<'a> {
-    route: &'a str,
-    query: &'a str,
-    /// With its `#`.
-    fragment: &'a str,
-}
-
-impl<'a> Url<'a> {
-    fn split(url: &'a str) -> Self {
-        let (rest, fragment) = url.split_at(outside_placeholders(url, '#').unwrap_or(url.len()));
-        let (route, query) = rest.split_at(outside_placeholders(rest, '?').unwrap_or(rest.len()));
-        Self { route, query: query.strip_prefix('?').unwrap_or(query), fragment }
-    }
-
-    fn pairs(&self) -> Vec<Pair<'a>> {
-        let pairs = self.query.split('&').filter(|pair| !pair.is_empty());
-        pairs.map(|pair| pair.split_once('=').unwrap_or((pair, ""))).collect()
-    }
-
-    fn path_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.route.split('/').skip(1).filter_map(|segment| segment.strip_prefix(':')).filter(|name| !name.is_empty())
-    }
-}
-
-/// The first `wanted` that does not stand in a `{{…}}`.
-fn outside_placeholders(text: &str, wanted: char) -> Option<usize> {
-    let last_close = text.rfind("}}").unwrap_or(0);
-    let mut is_inside = false;
-    text.char_indices().find_map(|(at, letter)| {
-        let rest = &text[at..];
-        is_inside = if is_inside { !rest.starts_with("}}") } else { rest.starts_with("{{") && at < last_close };
-        (letter == wanted && !is_inside).then_some(at)
-    })
 }
 
 fn is_query(param: &Param) -> bool {
@@ -107,7 +72,7 @@ fn replace_query_params(params: &mut Vec<Param>, pairs: Vec<Pair>) {
 }
 
 /// Each `/:name` gets a path param, and one that the route no longer names goes.
-fn follow_route(params: &mut Vec<Param>, url: &Url, old: &[Param]) {
+fn follow_route(params: &mut Vec<Param>, url: &WrittenUrl, old: &[Param]) {
     let is_path = |param: &Param| param.kind == Some(ParamKind::Path);
     // OData has names inside a segment too, as in `Users(:id)`.
     let is_boundary = |letter: char| !letter.is_alphanumeric() && letter != '_';

@@ -8,24 +8,11 @@ use super::decode::rows_of;
 use super::{Definition, config, invalid, params};
 use crate::error::Result;
 use crate::model::{
-    Auth, AuthMode, BodyMode, CollectionDefinition, DataType, Environment, Request, RequestKind, Root, Vars, json as js,
+    Auth, AuthMode, BodyMode, CollectionDefinition, DataType, Environment, OAuth2, Request, RequestKind, Root, Vars,
+    json as js,
 };
 use crate::workspace::order;
 
-const AUTH_MODES: &[&str] = &[
-    "none",
-    "inherit",
-    "basic",
-    "bearer",
-    "apikey",
-    "digest",
-    "wsse",
-    "ntlm",
-    "awsv4",
-    "oauth1",
-    "oauth2",
-    "akamai-edgegrid",
-];
 const BODY_MODES: &[&str] =
     &["none", "json", "text", "xml", "sparql", "graphql", "formUrlEncoded", "multipartForm", "file", "grpc", "ws"];
 const METHOD_TYPES: &[&str] = &["unary", "client-streaming", "server-streaming", "bidi-streaming"];
@@ -33,13 +20,9 @@ const METHOD_TYPES: &[&str] = &["unary", "client-streaming", "server-streaming",
 /// Fields of auth that take one of a few words.
 type AuthChoice = (&'static str, fn(&Auth) -> Option<&str>, &'static [&'static str]);
 const AUTH_CHOICES: [AuthChoice; 5] = [
-    ("mode", |auth| if let AuthMode::Unknown(mode) = &auth.mode { Some(mode) } else { None }, AUTH_MODES),
+    ("mode", |auth| if let AuthMode::Unknown(mode) = &auth.mode { Some(mode) } else { None }, &AuthMode::NAMES),
     ("apikey.placement", |auth| auth.apikey.as_ref()?.placement.as_deref(), &["header", "queryparams"]),
-    (
-        "oauth2.grantType",
-        |auth| auth.oauth2.as_ref()?.grant_type.as_deref(),
-        &["client_credentials", "password", "authorization_code", "implicit"],
-    ),
+    ("oauth2.grantType", |auth| auth.oauth2.as_ref()?.grant_type.as_deref(), &OAuth2::GRANTS),
     ("oauth2.tokenPlacement", |auth| auth.oauth2.as_ref()?.token_placement.as_deref(), &["header", "url"]),
     (
         "oauth2.credentialsPlacement",

@@ -174,3 +174,13 @@ async fn the_implicit_grant_takes_its_token_from_the_fragment() {
     provider.run().await;
     assert_eq!((provider.presented(), provider.forms().len()), (vec!["Bearer in/fragment".to_owned()], 0));
 }
+
+#[tokio::test]
+async fn a_401_for_a_token_with_no_prefix_names_the_field() {
+    let refusing = Api::with(Router::new().route("/me", any(async || ::http::StatusCode::UNAUTHORIZED))).await;
+    let provider = Provider { api: refusing, ..Provider::start().await };
+    provider.save("client_credentials", "/token", "");
+    assert_eq!(provider.run().await["warnings"], json!([]));
+    let run = provider.rig.run(json!({"auth": {"oauth2": {"tokenHeaderPrefix": ""}}})).await;
+    assert_warned(&run, "auth.oauth2.tokenHeaderPrefix");
+}

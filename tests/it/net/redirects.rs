@@ -86,3 +86,13 @@ async fn a_written_cookie_displaces_only_the_stored_one_of_its_name() {
     assert_eq!(run["response"]["body"]["headers"]["cookie"], "via=mine");
     assert_warned(&run, "stored cookie `via`");
 }
+
+#[tokio::test]
+async fn a_key_for_the_query_is_in_no_header() {
+    let (api, rig) = (Api::start().await, Rig::start(&[]).await);
+    rig.workspace
+        .write("bru/request.bru", bru("GET", &api.url("/")).auth("apikey", "key: k\nvalue: v\nplacement: query"));
+    rig.run(json!({})).await;
+    let hit = api.only_hit();
+    assert_eq!((&*hit.target, hit.header("k")), ("/?k=v", None));
+}

@@ -57,13 +57,10 @@ async fn a_stored_value_follows_its_environment_on_every_daemon() {
     assert!(contents(workspace.root()).values().all(|text| !text.contains(VALUE)));
     assert_eq!(workspace.read(".bruno-headless/.gitignore"), "*\n");
 
-    for (daemon, name) in [(&reader, "other"), (&writer, "key")] {
-        daemon
-            .call(
-                "bruno_update_environment",
-                in_c(json!({"environment_name": "dev", "set": {"variables[0].name": name}})),
-            )
-            .await;
+    for (daemon, renaming) in
+        [(&reader, json!({"variables[0].name": "other"})), (&writer, json!({"variables.0.name": "key"}))]
+    {
+        daemon.call("bruno_update_environment", in_c(json!({"environment_name": "dev", "set": renaming}))).await;
     }
     writer.call("bruno_update_environment", in_c(json!({"environment_name": "dev", "new_filename": "test"}))).await;
     reader.call("bruno_clone_collection", in_c(json!({"folder_name": "clone"}))).await;

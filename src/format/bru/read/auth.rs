@@ -1,7 +1,7 @@
 //! The auth blocks of a request, a folder or a collection.
 
 use super::{Findings, family, mode, rows};
-use crate::format::bru::auth_keys::{self, Absent, GRANTS, Slot};
+use crate::format::bru::auth_keys::{self, Absent, Slot};
 use crate::format::bru::grammar::OAUTH2_EXTRAS;
 use crate::format::bru::text::argument_of;
 use crate::format::bru::tree::{Block, Pair};
@@ -33,8 +33,8 @@ fn scheme(block: &Block, auth: &mut Auth, findings: &mut Findings) {
     let text = |key| block.first(key).map(|pair| pair.value.text()).unwrap_or_default();
     if block.name == "auth:oauth2" {
         let grant = text("grant_type");
-        if !GRANTS.contains(&grant.as_str()) {
-            findings.unknown(block.line, &grant, "an OAuth2 `grant_type`", &GRANTS);
+        if !OAuth2::GRANTS.contains(&grant.as_str()) {
+            findings.unknown(block.line, &grant, "an OAuth2 `grant_type`", &OAuth2::GRANTS);
         }
         keys.retain(|(key, _)| auth_keys::grant_has(&grant, key));
     }

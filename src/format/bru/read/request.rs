@@ -172,6 +172,11 @@ fn settings(block: &Block, settings: &mut Settings, findings: &mut Findings) {
     findings.check_keys(block, &KEYS);
     for pair in block.pairs() {
         let text = pair.value.text();
+        if let Some(wanted) = missed_kind(&pair.key, &text) {
+            findings.note(pair.line, || {
+                format!("`{}` takes {wanted}, so `{text:.40}` may not act as it is meant", pair.key)
+            });
+        }
         match &*pair.key {
             "encodeUrl" => settings.encode_url = Some(text == "true"),
             "followRedirects" => settings.follow_redirects = Some(text == "true"),
@@ -183,6 +188,21 @@ fn settings(block: &Block, settings: &mut Settings, findings: &mut Findings) {
             "omitHeaders" => settings.omit_headers = findings.list(pair),
             _ => {}
         }
+    }
+}
+
+/// What a setting takes, if `text` is something else. Bruno reads `True` as false, and `5s` as 5 ms.
+fn missed_kind(key: &str, text: &str) -> Option<&'static str> {
+    match (key, text) {
+        (_, "") | ("timeout", "inherit") => None,
+        ("encodeUrl" | "followRedirects" | "forwardAuthorizationHeader", _) => {
+            text.parse::<bool>().is_err().then_some("`true` or `false`")
+        }
+        ("timeout" | "keepAliveInterval", _) => {
+            text.parse::<u64>().is_err().then_some("a whole number of milliseconds")
+        }
+        ("maxRedirects", _) => text.parse::<u64>().is_err().then_some("a whole number"),
+        _ => None,
     }
 }
 

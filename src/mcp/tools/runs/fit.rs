@@ -2,9 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
-use super::reply::joined;
 use crate::error::Result;
 use crate::mcp::reply::{size_of, to_value};
+use crate::model::json::joined;
 use crate::run::{BodyWindow, RequestView};
 
 /// Room for the fields that say what was cut.

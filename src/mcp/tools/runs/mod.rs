@@ -2,6 +2,7 @@
 
 mod arguments;
 mod fit;
+mod query;
 mod reply;
 
 use std::sync::Arc;

@@ -3,13 +3,13 @@
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
-use serde_json_path::JsonPath;
 
 use super::arguments::{Part, Selection};
-use super::fit;
+use super::{fit, query};
 use crate::error::{Code, Error, Result};
 use crate::mcp::reply::{size_of, to_value};
 use crate::mcp::{Call, Paging};
+use crate::model::json::joined;
 use crate::model::limits::JSON_VALUES;
 use crate::report::Report;
 use crate::run::{BodyWindow, Detail, RequestRun, Run, Snapshot, Status, Summary};
@@ -195,10 +195,7 @@ fn collection_run(call: &Call, snapshot: &Snapshot, selection: &Selection) -> Re
 }
 
 fn matches(call: &Call, snapshot: &Snapshot, result: &RequestRun, query: &str, paging: Paging) -> Result<Value> {
-    let path = JsonPath::parse(query).map_err(|cause| {
-        Error::new(Code::InvalidArgument, format!("`query` is not a JSONPath: {cause}"))
-            .hint("for example `$.items[0].id`, `$..id` or `$.items[?@.price > 5]`")
-    })?;
+    let path = query::parse(query)?;
     let body = snapshot.json_body(result).ok_or_else(|| {
         Error::new(Code::InvalidArgument, format!("`query` needs a JSON response body of at most {JSON_VALUES} values"))
             .hint("read the body with `offset` and `limit`")
@@ -218,7 +215,7 @@ fn part_of(call: &Call, snapshot: &Snapshot, result: &RequestRun, part: Part, pa
         Part::Tests => ("tests", to_value(view.tests)?),
         Part::Assertions => ("assertions", to_value(view.assertions)?),
         Part::Logs => ("logs", to_value(view.logs)?),
-        Part::Warnings => ("warnings", to_value(view.warnings)?),
+        Part::Warnings => ("warnings", to_value([view.warnings, snapshot.warnings()].concat())?),
         Part::Messages => ("messages", to_value(view.response.and_then(|response| response.messages))?),
         Part::Headers => {
             let headers = view.response.into_iter().flat_map(|response| response.headers);
@@ -233,12 +230,4 @@ fn part_of(call: &Call, snapshot: &Snapshot, result: &RequestRun, part: Part, pa
         }
     };
     paging.list_with(call, key, items.as_array().map_or(&[][..], Vec::as_slice), json!({"run_id": snapshot.run.id}))
-}
-
-/// The fields of two objects.
-pub(super) fn joined(mut first: Value, second: Value) -> Value {
-    if let (Value::Object(first), Value::Object(second)) = (&mut first, second) {
-        first.extend(second);
-    }
-    first
 }

@@ -77,6 +77,18 @@ pub fn attach(fields: &OAuth2, token: &str, request: &mut Outgoing) {
     }
 }
 
+/// For a 401. Results mask the header, so they cannot show that it lacks its prefix.
+pub fn explain_refusal(scheme: &Scheme, exchange: &mut Exchange) {
+    if let Scheme::OAuth2(fields) = scheme
+        && text(&fields.token_placement) != "url"
+        && given(&fields.token_header_prefix).is_none()
+    {
+        exchange.warn(
+            "the token was sent with no prefix; most servers want `auth.oauth2.tokenHeaderPrefix: \"Bearer\"`".into(),
+        );
+    }
+}
+
 async fn renew(provider: Provider<'_>, exchange: &mut Exchange) -> Result<Option<Token>> {
     let Provider { fields, session, .. } = provider;
     // Runs side by side share one call, which matters where a refresh token works only once.
