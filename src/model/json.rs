@@ -26,7 +26,7 @@ pub fn holds_big_integer(value: &Value) -> bool {
 /// JavaScript's `Number(text)`, for finite results. A big integer keeps its digits.
 pub fn number_from(text: &str) -> Option<Number> {
     let text = text.trim();
-    if let Some(exact) = text.parse::<Number>().ok().filter(is_big_integer) {
+    if let Some(exact) = text.parse::<Number>().ok().filter(|number| number.is_u64() || is_big_integer(number)) {
         return Some(exact);
     }
     let radix = match text.get(..2) {

@@ -2,6 +2,7 @@
 //! knows neither MCP nor the syntax of files.
 
 mod authorize;
+mod awake;
 mod context;
 mod curl;
 mod foreign;
@@ -43,6 +44,7 @@ pub use self::preview::Preview;
 pub use self::record::{Run, Snapshot, Summary};
 pub use self::result::{BodyView, BodyWindow, RequestRun, RequestView, Status};
 
+use self::awake::Awake;
 use self::context::Contexts;
 use self::history::History;
 use self::stage::Stage;
@@ -61,6 +63,7 @@ pub struct Runner {
     history: Arc<History>,
     slots: Arc<Semaphore>,
     tasks: TaskTracker,
+    awake: Awake,
 }
 
 /// What every run uses, built once.
@@ -79,6 +82,7 @@ impl Runner {
             history: Arc::default(),
             slots: Arc::new(Semaphore::new(config.max_concurrent_runs.min(Semaphore::MAX_PERMITS))),
             tasks: TaskTracker::new(),
+            awake: Awake::start(),
             machinery: Arc::new(Machinery {
                 network: Network::new(&config)?,
                 engine: Engine::new(&config)?,
@@ -176,9 +180,10 @@ impl Runner {
         let suite = self.load(load).await?;
         let run = Arc::new(suite.record(&options)?);
         self.history.add(&run)?;
-        let (history, record) = (self.history.clone(), run.clone());
+        let (history, record, awake) = (self.history.clone(), run.clone(), self.awake.clone());
         self.tasks.spawn(async move {
-            let ending = AssertUnwindSafe(suite.run(&record, &options, watchers.on_progress)).catch_unwind().await;
+            let steps = awake.during(suite.run(&record, &options, watchers.on_progress));
+            let ending = AssertUnwindSafe(steps).catch_unwind().await;
             record.end(ending.unwrap_or_else(|_| Err(panicked())).err(), watchers.on_end);
             history.weigh(&record);
             drop(slot);
@@ -193,7 +198,8 @@ impl Runner {
         work: impl FnOnce(&Arc<Machinery>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let machinery = self.machinery.clone();
-        tokio::task::spawn_blocking(move || work(&machinery)).await.unwrap_or_else(|_| Err(panicked()))
+        let loading = tokio::task::spawn_blocking(move || work(&machinery));
+        self.awake.during(loading).await.unwrap_or_else(|_| Err(panicked()))
     }
 }
 

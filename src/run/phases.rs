@@ -48,14 +48,15 @@ impl Attempt<'_> {
     /// The request fails with `error`, and a function given to `req.onFail` hears of it.
     pub(super) async fn handle_failure(&mut self, handler: FailHandler, error: Error) -> Result<()> {
         let job = self.job(Work::Scripts { phase: Phase::PreRequest, sources: &[] }, None);
-        let outcome = self.host.stage.machinery.engine.handle_failure(handler, &error, job, &self.host).await;
+        let outcome = Box::pin(self.host.stage.machinery.engine.handle_failure(handler, &error, job, &self.host)).await;
         self.fail(error);
         self.absorb(outcome).map_or(Ok(()), Err)
     }
 
     async fn run_job(&self, work: Work<'_>, grpc: Option<GrpcView<'_>>) -> Outcome {
         let stage = self.host.stage;
-        let outcome = stage.machinery.engine.run(self.job(work, grpc), &self.host).await;
+        // Boxed, so that a request without scripts does not carry its size.
+        let outcome = Box::pin(stage.machinery.engine.run(self.job(work, grpc), &self.host)).await;
         // A later phase may overwrite what this one put into a secret variable.
         stage.note_secrets(&self.host.scope);
         outcome

@@ -7,6 +7,7 @@ mod outgoing;
 mod redirect;
 
 use std::borrow::Cow;
+use std::pin::pin;
 
 use encoding_rs::{Encoding, UTF_8};
 use tokio::time::{Instant, timeout_at};
@@ -61,7 +62,11 @@ async fn perform(request: &Prepared, session: Session<'_>, exchange: &mut Exchan
     let has_token = token.is_some();
     let mut hop = Hop::first(request, token, exchange);
     let clock = Clock::start(request, session);
-    let followed = timeout_at(clock.deadline, with_setup_times(redirect::follow(&mut hop, session, exchange))).await;
+    let followed = {
+        // Pinned, or each wrapper would hold and move its own copies of this large future.
+        let following = pin!(redirect::follow(&mut hop, session, exchange));
+        timeout_at(clock.deadline, with_setup_times(following)).await
+    };
     let (arrival, setup) = followed.map_err(|_| clock.expired(hop.url(), "answer"))?;
     let arrival = arrival?;
     if has_token && arrival.reply.status() == http::StatusCode::UNAUTHORIZED {
