@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
 
-import { PATIENT, ROOT, connect, overHttp, startApi, startDaemon, temporaryFolder } from './support.js';
+import { NO_SANDBOX, PATIENT, ROOT, connect, overHttp, startApi, startDaemon, temporaryFolder } from './support.js';
 
 const BRU = join(ROOT, 'tests/interop/node_modules/.bin/bru');
 
@@ -55,7 +55,7 @@ for (const format of ['bru', 'yml']) {
 
     const report = join(temporaryFolder(), 'report.json');
     const options = { cwd: join(workspace, collection_path), env: { PATH: process.env.PATH, HOME: temporaryFolder() } };
-    await promisify(execFile)(BRU, ['run', '-r', '--env', 'local', '--reporter-json', report], options);
+    await promisify(execFile)(BRU, ['run', '-r', '--env', 'local', '--reporter-json', report, ...NO_SANDBOX], options);
     const [{ summary }] = JSON.parse(readFileSync(report, 'utf8'));
     assert.deepEqual([summary.passedRequests, summary.passedAssertions, summary.passedTests], [2, 1, 1]);
     const sentByBruno = api.hits.splice(0).map(essence);

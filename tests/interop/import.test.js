@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
 
-import { PATIENT, ROOT, connect, overHttp, startApi, startDaemon, temporaryFolder } from './support.js';
+import { NO_SANDBOX, PATIENT, ROOT, connect, overHttp, startApi, startDaemon, temporaryFolder } from './support.js';
 
 const BRU = join(ROOT, 'tests/interop/node_modules/.bin/bru');
 const sample = (name) => readFileSync(join(ROOT, 'tests/it/import_samples', name), 'utf8');
@@ -17,6 +17,7 @@ const SOURCES = {
     source: sample('shop.yaml').replace("{$ref: 'parts/order.yaml#/Order'}", '{example: {item: tea}}'),
     passed: { requests: 3, tests: 0, assertions: 3 },
     variables: { key: 'k', userUsername: 'ann', userPassword: 'pw' },
+    flags: NO_SANDBOX,
   },
 };
 
@@ -25,7 +26,7 @@ const essence = ({ method, url, body, headers: { authorization, 'x-side': side, 
   return { method, url, authorization, side, key, body: body.startsWith('--') ? body.match(/name="[^"]*"/g) : body };
 };
 
-for (const [kind, { source, passed, variables = {} }] of Object.entries(SOURCES)) {
+for (const [kind, { source, passed, variables = {}, flags = [] }] of Object.entries(SOURCES)) {
   for (const format of ['bru', 'yml']) {
     test(`Bruno's CLI passes a ${format} collection imported from ${kind}`, PATIENT, async (t) => {
       const workspace = temporaryFolder();
@@ -40,7 +41,7 @@ for (const [kind, { source, passed, variables = {} }] of Object.entries(SOURCES)
       const report = join(temporaryFolder(), 'report.json');
       const options = { cwd: join(workspace, collection_path), env: { PATH: process.env.PATH, HOME: temporaryFolder() } };
       const overrides = Object.entries(variables).flatMap(([name, value]) => ['--env-var', `${name}=${value}`]);
-      await promisify(execFile)(BRU, ['run', '-r', '--reporter-json', report, ...overrides], options).catch(({ stdout }) => assert.fail(stdout));
+      await promisify(execFile)(BRU, ['run', '-r', '--reporter-json', report, ...flags, ...overrides], options).catch(({ stdout }) => assert.fail(stdout));
       const [{ summary }] = JSON.parse(readFileSync(report, 'utf8'));
       assert.deepEqual({ requests: summary.passedRequests, tests: summary.passedTests, assertions: summary.passedAssertions }, passed);
       assert.deepEqual(api.hits.map(essence), sentByDaemon);

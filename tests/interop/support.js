@@ -17,6 +17,8 @@ export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const BINARY = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? 'target', 'debug/bruno-headless');
 /** Only turns a hang into a failure. */
 export const PATIENT = { timeout: 180_000 };
+/** For Bruno's CLI, whose sandbox may not have loaded by the first assertion, which then sees `undefined`. */
+export const NO_SANDBOX = ['--sandbox', 'developer'];
 const TOKEN = 'interop-token';
 
 const scratch = mkdtempSync(join(tmpdir(), 'interop-'));
