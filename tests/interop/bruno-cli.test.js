@@ -1,14 +1,9 @@
 // What the edit tools write is Bruno's own format: its CLI runs it, and sends what the daemon sends.
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { promisify } from 'node:util';
 
-import { NO_SANDBOX, PATIENT, ROOT, connect, overHttp, startApi, startDaemon, temporaryFolder } from './support.js';
-
-const BRU = join(ROOT, 'tests/interop/node_modules/.bin/bru');
+import { NO_SANDBOX, PATIENT, connect, overHttp, runWithBruno, startApi, startDaemon, temporaryFolder } from './support.js';
 
 async function buildCollection(call, format, baseUrl) {
   const { collection_path } = await call('bruno_create_collection', { name: 'Shop', format });
@@ -53,10 +48,7 @@ for (const format of ['bru', 'yml']) {
     const { call } = await connect(t, overHttp((await startDaemon(t, workspace)).url));
     const collection_path = await buildCollection(call, format, api.url);
 
-    const report = join(temporaryFolder(), 'report.json');
-    const options = { cwd: join(workspace, collection_path), env: { PATH: process.env.PATH, HOME: temporaryFolder() } };
-    await promisify(execFile)(BRU, ['run', '-r', '--env', 'local', '--reporter-json', report, ...NO_SANDBOX], options);
-    const [{ summary }] = JSON.parse(readFileSync(report, 'utf8'));
+    const summary = await runWithBruno(join(workspace, collection_path), ['--env', 'local', ...NO_SANDBOX]);
     assert.deepEqual([summary.passedRequests, summary.passedAssertions, summary.passedTests], [2, 1, 1]);
     const sentByBruno = api.hits.splice(0).map(essence);
     assert.equal(sentByBruno[0].authorization, 'Bearer open-sesame');

@@ -1,14 +1,11 @@
 // An imported collection is Bruno's own, scripts included: its CLI passes it, and sends what the daemon sends.
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { promisify } from 'node:util';
 
-import { NO_SANDBOX, PATIENT, ROOT, connect, overHttp, startApi, startDaemon, temporaryFolder } from './support.js';
+import { NO_SANDBOX, PATIENT, ROOT, connect, overHttp, runWithBruno, startApi, startDaemon, temporaryFolder } from './support.js';
 
-const BRU = join(ROOT, 'tests/interop/node_modules/.bin/bru');
 const sample = (name) => readFileSync(join(ROOT, 'tests/it/import_samples', name), 'utf8');
 
 const SOURCES = {
@@ -38,11 +35,8 @@ for (const [kind, { source, passed, variables = {}, flags = [] }] of Object.entr
       assert.equal(run.status, 'passed');
       const sentByDaemon = api.hits.splice(0).map(essence);
 
-      const report = join(temporaryFolder(), 'report.json');
-      const options = { cwd: join(workspace, collection_path), env: { PATH: process.env.PATH, HOME: temporaryFolder() } };
       const overrides = Object.entries(variables).flatMap(([name, value]) => ['--env-var', `${name}=${value}`]);
-      await promisify(execFile)(BRU, ['run', '-r', '--reporter-json', report, ...flags, ...overrides], options).catch(({ stdout }) => assert.fail(stdout));
-      const [{ summary }] = JSON.parse(readFileSync(report, 'utf8'));
+      const summary = await runWithBruno(join(workspace, collection_path), [...flags, ...overrides]);
       assert.deepEqual({ requests: summary.passedRequests, tests: summary.passedTests, assertions: summary.passedAssertions }, passed);
       assert.deepEqual(api.hits.map(essence), sentByDaemon);
     });

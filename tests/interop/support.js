@@ -1,14 +1,15 @@
 // Starts the daemon, an API and MCP clients for one test, and ends them with it.
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
 
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
@@ -19,12 +20,22 @@ export const BINARY = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? 'target', 'd
 export const PATIENT = { timeout: 180_000 };
 /** For Bruno's CLI, whose sandbox may not have loaded by the first assertion, which then sees `undefined`. */
 export const NO_SANDBOX = ['--sandbox', 'developer'];
+const BRU = join(ROOT, 'tests/interop/node_modules/.bin/bru');
 const TOKEN = 'interop-token';
 
 const scratch = mkdtempSync(join(tmpdir(), 'interop-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 
 export const temporaryFolder = () => mkdtempSync(join(scratch, 'test-'));
+
+/** Runs the collection in `cwd` with Bruno's CLI, which must pass it, and returns the report's summary. */
+export async function runWithBruno(cwd, flags) {
+  const report = join(temporaryFolder(), 'report.json');
+  const options = { cwd, env: { PATH: process.env.PATH, HOME: temporaryFolder() } };
+  const running = promisify(execFile)(BRU, ['run', '-r', '--reporter-json', report, ...flags], options);
+  await running.catch(({ message, stdout }) => assert.fail(`${message}\n${stdout}`));
+  return JSON.parse(readFileSync(report, 'utf8'))[0].summary;
+}
 
 /** Starts a program, and waits for the line of its output that holds `ready`. */
 export async function start(t, program, args, env, ready) {
