@@ -71,16 +71,16 @@ async fn a_repository_is_never_deleted_moved_or_copied() {
 
 #[tokio::test]
 async fn a_link_inside_is_written_through_and_deleted_alone() {
-    let workspace = Workspace::new().bru_collection("c").file("shared/r.bru", request("old", 1));
-    symlink("../shared/r.bru", workspace.path("c/r.bru")).unwrap();
-    symlink("../shared", workspace.path("c/f")).unwrap();
+    let workspace = Workspace::new().bru_collection("c").file("common/r.bru", request("old", 1));
+    symlink("../common/r.bru", workspace.path("c/r.bru")).unwrap();
+    symlink("../common", workspace.path("c/f")).unwrap();
     let daemon = Daemon::start(&workspace).await;
     assert_eq!(daemon.call("bruno_list_requests", json!({})).await["total"], 1);
     daemon.call("bruno_update_request", in_c(json!({"item_pathname": "r", "name": "new"}))).await;
     daemon.call("bruno_delete_request", in_c(json!({"item_pathname": "r"}))).await;
     daemon.call("bruno_delete_folder", in_c(json!({"folder_path": "f"}))).await;
     assert_eq!(contents(&workspace.path("c")).len(), 1);
-    assert!(workspace.read("shared/r.bru").contains("name: new"));
+    assert!(workspace.read("common/r.bru").contains("name: new"));
 }
 
 #[tokio::test]
