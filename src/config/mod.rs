@@ -78,6 +78,7 @@ pub enum Toolset {
     Core,
     Suites,
     Assist,
+    Workbench,
     BrunoMcp,
 }
 
@@ -148,7 +149,7 @@ impl Config {
             port: DEFAULT_ADDRESS.port(),
             token: None,
             allowed_origins: Vec::new(),
-            toolsets: vec![Toolset::Core, Toolset::Suites, Toolset::Assist],
+            toolsets: vec![Toolset::Core, Toolset::Suites, Toolset::Assist, Toolset::Workbench],
             exclude_tools: Vec::new(),
             max_reply_bytes: 64 << 10,
             read_only: false,

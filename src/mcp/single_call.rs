@@ -26,7 +26,7 @@ pub async fn call_once(
     arguments: Map<String, Value>,
     cancelled: CancellationToken,
 ) -> Result<(Value, bool)> {
-    let toolsets = vec![Toolset::Core, Toolset::Suites, Toolset::Assist, Toolset::BrunoMcp];
+    let toolsets = vec![Toolset::Core, Toolset::Suites, Toolset::Assist, Toolset::Workbench, Toolset::BrunoMcp];
     let config = Config { toolsets, max_reply_bytes: UNLIMITED_BYTES, ..config };
     call(config, name, arguments, cancelled).await.map_err(|error| error.worded(&ToolWording))
 }

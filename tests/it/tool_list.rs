@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use crate::support::*;
 
-const TOOLSETS: [&str; 4] = ["core", "suites", "assist", "bruno-mcp"];
+const TOOLSETS: [&str; 5] = ["core", "suites", "assist", "workbench", "bruno-mcp"];
 const REFERENCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tools.md");
 const MARKER: &str = "<!-- The rest is generated: INSTA_UPDATE=always cargo test tool_list -->\n";
 
