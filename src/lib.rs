@@ -11,7 +11,7 @@
 //! run
 //! secrets
 //! workspace, protocol, script, state
-//! format, net, variables
+//! format, javascript, net, variables
 //! model, config, budget, blocking
 //! error
 //! ```
@@ -25,6 +25,7 @@ mod config;
 mod error;
 mod format;
 mod import;
+mod javascript;
 mod mcp;
 mod model;
 mod net;
