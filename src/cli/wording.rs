@@ -31,6 +31,10 @@ impl Wording for FlagWording {
             NextStep::CheckSelection => {
                 "check the paths, `--tags`, `--exclude-tags` and `--tests-only`; `-r` includes subfolders"
             }
+            NextStep::ChooseRunId => "give the run another id",
+            NextStep::ChooseResult => "run that request alone",
+            NextStep::SaveRequest => "save it in a file first",
+            NextStep::UseSavedReport => "give a JSON report from `.bruno-headless/reports`",
             NextStep::EmptyContext => "`bru.deleteVar` frees a variable",
             NextStep::RaiseStreamDuration | NextStep::LowerStreamDuration | NextStep::StopStreamSooner => {
                 "a run listens to a stream for at most 30 s and 100 messages"

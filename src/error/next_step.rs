@@ -40,6 +40,14 @@ pub enum NextStep {
     AnswerPrompt(String),
     /// Check the paths and filters that select the requests of a run.
     CheckSelection,
+    /// Give a run another id, or let it get a random one.
+    ChooseRunId,
+    /// Say which result of a collection run is meant.
+    ChooseResult,
+    /// Save a request, so that it has a file.
+    SaveRequest,
+    /// Use a JSON report that a run has saved in the workspace.
+    UseSavedReport,
     /// Start the run with an empty context.
     EmptyContext,
     /// Allow a WebSocket, a gRPC call or an event stream more time.

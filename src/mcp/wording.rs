@@ -34,6 +34,10 @@ impl Wording for ToolWording {
                 return format!("pass `prompt_variables: {{{}: …}}`", Value::from(label.as_str()));
             }
             NextStep::CheckSelection => "check `paths`, `tags`, `exclude_tags` and `tests_only`",
+            NextStep::ChooseRunId => "choose another `run_id`, or leave it out",
+            NextStep::ChooseResult => "give the `index` of a result, counted from 0",
+            NextStep::SaveRequest => "bruno_create_request saves it",
+            NextStep::UseSavedReport => "give a `run_id`, or a path that `save_reports: [\"json\"]` wrote",
             NextStep::EmptyContext => "`fresh: true` starts a run with an empty context",
             NextStep::RaiseStreamDuration => "a larger `duration_ms` allows more time",
             NextStep::LowerStreamDuration => "a smaller `duration_ms` stops the stream sooner",

@@ -22,6 +22,7 @@ mod media_type;
 mod outcome;
 mod payload;
 mod request;
+mod text;
 mod token;
 mod url;
 
@@ -38,6 +39,7 @@ pub use media_type::*;
 pub use outcome::*;
 pub use payload::*;
 pub use request::*;
+pub use text::*;
 pub use token::*;
 pub use url::*;
 

@@ -4,10 +4,10 @@ use serde::Serialize;
 
 use crate::error::{Code, Error};
 use crate::model::Verdict;
-use crate::run::{ResultView, RunView};
+use crate::run::{RequestStats, ResultView, RunView};
 use crate::state::{Status, Summary};
 
-/// A whole run. The JSON report is this value, serialised.
+/// Everything about a run but its results. The JSON report begins with these fields.
 #[serde_with::skip_serializing_none]
 #[derive(Serialize)]
 pub(super) struct Contents<'a> {
@@ -15,30 +15,33 @@ pub(super) struct Contents<'a> {
     pub correlation_id: Option<&'a str>,
     pub name: &'a str,
     pub collection_path: &'a str,
+    pub environment: Option<&'a str>,
     pub started_at: String,
     pub status: Status,
     pub error: Option<Error>,
     pub summary: Summary,
     pub parse_failures: &'a [Error],
     pub warnings: Vec<String>,
-    pub results: Vec<ResultView>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stats: Vec<RequestStats>,
 }
 
 impl<'a> Contents<'a> {
-    pub fn new(run: &'a RunView, results: Vec<ResultView>) -> Self {
+    pub fn new(run: &'a RunView) -> Self {
         let info = run.info();
         Self {
             run_id: &info.id,
             correlation_id: info.correlation_id.as_deref(),
             name: &info.subject.name,
             collection_path: &info.subject.collection_path,
+            environment: info.subject.environment.as_deref(),
             started_at: format!("{:.0}", info.started_at()),
             status: info.status,
             error: run.error(),
             summary: info.summary(),
             parse_failures: run.parse_failures(),
             warnings: run.warnings(),
-            results,
+            stats: run.stats(),
         }
     }
 }
@@ -86,4 +89,10 @@ pub(super) fn describe(error: &Error) -> String {
     let place = place(error.file.as_deref(), error.line);
     let lines = [error.message.as_str(), &place, error.hint.as_deref().unwrap_or_default()];
     lines.into_iter().filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+/// Says that a request passed only on a retry, and why it had failed. Returns `None` for any other request.
+pub(super) fn flaky_note(result: &ResultView) -> Option<String> {
+    let (attempts, failure) = result.attempts.zip(result.earlier_failure.as_ref())?;
+    Some(format!("flaky: it passed only on attempt {attempts}. The attempt before failed with: {failure}"))
 }

@@ -1,7 +1,7 @@
 //! The kinds of report, and those that the tools give.
 
 use super::contents::{Contents, unwritable};
-use super::{html, junit};
+use super::{html, json, junit};
 use crate::error::Result;
 use crate::run::{BodyWindow, RunView};
 
@@ -35,17 +35,20 @@ impl Report {
 
     /// Renders the report. Bodies are cut at the run's `max_body_bytes`.
     pub fn render(self, run: &RunView) -> Result<String> {
-        let window = BodyWindow::first(if self == Self::Junit { 0 } else { run.options().max_body_bytes });
-        let contents = Contents::new(run, run.results(window).collect());
+        let window = BodyWindow::first(run.options().max_body_bytes);
         match self {
-            Self::Junit => junit::render(&contents).map_err(unwritable),
-            Self::Html => html::render(&contents).map_err(unwritable),
-            Self::Json => serde_json::to_string(&contents).map_err(unwritable),
+            Self::Junit => {
+                let results = Vec::from_iter(run.results(BodyWindow::first(0)));
+                junit::render(&Contents::new(run), &results).map_err(unwritable)
+            }
+            Self::Html => html::render(run, &Vec::from_iter(run.results(window))).map_err(unwritable),
+            Self::Json => json::render(run, window),
         }
     }
 
-    /// Returns the name and the content of the file in which this report is saved.
+    /// Returns the name and the content of the file in which this report is saved. A JSON file has whole bodies.
     pub fn to_file(self, run: &RunView) -> Result<(String, Vec<u8>)> {
-        Ok((format!("{}.{}", run.info().id, self.extension()), self.render(run)?.into()))
+        let content = if self == Self::Json { json::with_whole_bodies(run) } else { self.render(run) };
+        Ok((format!("{}.{}", run.info().id, self.extension()), content?.into()))
     }
 }

@@ -5,7 +5,7 @@ use std::io;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
-use super::contents::{Check, Contents, describe};
+use super::contents::{Check, Contents, describe, flaky_note};
 use crate::error::Error;
 use crate::run::ResultView;
 use crate::state::Status;
@@ -15,6 +15,7 @@ struct Suite {
     seconds: f64,
     cases: Vec<Case>,
     output: String,
+    is_flaky: bool,
 }
 
 struct Case {
@@ -23,7 +24,7 @@ struct Case {
     problem: Option<(&'static str, String)>,
 }
 
-pub(super) fn render(contents: &Contents<'_>) -> io::Result<String> {
+pub(super) fn render(contents: &Contents<'_>, results: &[ResultView]) -> io::Result<String> {
     let unparsed = contents
         .parse_failures
         .iter()
@@ -35,7 +36,7 @@ pub(super) fn render(contents: &Contents<'_>) -> io::Result<String> {
         _ => contents.error.as_ref().map(describe),
     };
     let unfinished = unfinished.map(|cause| Suite::of_error(contents.name, cause));
-    let suites: Vec<_> = contents.results.iter().map(Suite::of).chain(unparsed).chain(unfinished).collect();
+    let suites: Vec<_> = results.iter().map(Suite::of).chain(unparsed).chain(unfinished).collect();
 
     let mut writer = Writer::new_with_indent(Vec::new(), ' ', 2);
     writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
@@ -44,8 +45,30 @@ pub(super) fn render(contents: &Contents<'_>) -> io::Result<String> {
     writer
         .create_element("testsuites")
         .with_attributes(totals.iter().map(|(name, value)| (*name, value.as_str())))
-        .write_inner_content(|writer| suites.iter().try_for_each(|suite| suite.write(writer, &contents.started_at)))?;
+        .write_inner_content(|writer| suites.iter().try_for_each(|suite| suite.write(writer, contents)))?;
     String::from_utf8(writer.into_inner()).map_err(io::Error::other)
+}
+
+/// Writes a suite's `properties`, which name the environment and mark a request that passed only on a retry.
+pub(super) fn write_properties(
+    writer: &mut Writer<Vec<u8>>,
+    environment: Option<&str>,
+    is_flaky: bool,
+) -> io::Result<()> {
+    let mut properties = Vec::from_iter(environment.map(|name| ("environment", xml_safe(name))));
+    if is_flaky {
+        properties.push(("flaky", "true".to_owned()));
+    }
+    if properties.is_empty() {
+        return Ok(());
+    }
+    writer.create_element("properties").write_inner_content(|writer| {
+        for (name, value) in &properties {
+            writer.create_element("property").with_attributes([("name", *name), ("value", value)]).write_empty()?;
+        }
+        Ok(())
+    })?;
+    Ok(())
 }
 
 impl Suite {
@@ -67,27 +90,34 @@ impl Suite {
         let status = result.response.as_ref().map(|response| format!(" -> {}", response.status)).unwrap_or_default();
         let exchange = result.request.iter().map(|request| format!("{} {}{status}", request.method, request.url));
         let notes = result.warnings.iter().map(|warning| format!("warning: {warning}"));
-        let output: Vec<_> = exchange.chain(notes).chain(result.logs.iter().map(|line| line.message.clone())).collect();
+        let output: Vec<_> = exchange
+            .chain(flaky_note(result))
+            .chain(notes)
+            .chain(result.logs.iter().map(|line| line.message.clone()))
+            .collect();
         let iteration = result.iteration.map(|iteration| format!(" (iteration {iteration})")).unwrap_or_default();
         Self {
             name: format!("{}{iteration}", result.item_pathname),
             seconds: result.duration_ms / 1000.0,
             cases,
             output: output.join("\n"),
+            is_flaky: result.flaky,
         }
     }
 
     fn of_error(name: &str, cause: String) -> Self {
         let case = Case { name: name.to_owned(), problem: Some(("error", cause)) };
-        Self { name: name.to_owned(), seconds: 0.0, cases: vec![case], output: String::new() }
+        Self { name: name.to_owned(), seconds: 0.0, cases: vec![case], output: String::new(), is_flaky: false }
     }
 
-    fn write(&self, writer: &mut Writer<Vec<u8>>, started_at: &str) -> io::Result<()> {
+    fn write(&self, writer: &mut Writer<Vec<u8>>, contents: &Contents<'_>) -> io::Result<()> {
         let totals = attributes(&self.name, self.seconds, self.cases.iter());
         let element = writer
             .create_element("testsuite")
             .with_attributes(totals.iter().map(|(name, value)| (*name, value.as_str())));
-        element.with_attribute(("timestamp", started_at.trim_end_matches('Z'))).write_inner_content(|writer| {
+        let element = element.with_attribute(("timestamp", contents.started_at.trim_end_matches('Z')));
+        element.write_inner_content(|writer| {
+            write_properties(writer, contents.environment, self.is_flaky)?;
             self.cases.iter().try_for_each(|case| self.write_case(case, writer))?;
             if !self.output.is_empty() {
                 writer.create_element("system-out").write_text_content(BytesText::new(&xml_safe(&self.output)))?;

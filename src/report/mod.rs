@@ -1,10 +1,10 @@
 //! Renders a stored run as JUnit XML, JSON or one self-contained HTML page. Secrets are masked, as in every view of a run.
 
 pub mod bruno;
-mod chart;
 mod contents;
 mod format;
 mod html;
+mod json;
 mod junit;
 
 pub use self::format::Report;

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use crate::model::{
-    Auth, AuthMode, Entry, Field, Lines, RequestKind, RequestSpec, Root, ScriptFlow, ScriptSlot, Variable,
+    Auth, AuthMode, BodyMode, Entry, Field, Lines, RequestKind, RequestSpec, Root, ScriptFlow, ScriptSlot, Variable,
 };
 use crate::variables::Variables;
 use crate::workspace::{Collection, Item, Saved};
@@ -26,6 +26,11 @@ pub struct Sourced<'a, T: ?Sized> {
 impl<'a> Lineage<'a> {
     pub fn spec(self) -> &'a RequestSpec {
         &self.item.request.value.request
+    }
+
+    /// An HTTP request with a GraphQL body counts as one too.
+    pub fn is_graphql(self) -> bool {
+        self.item.request.value.kind == RequestKind::Graphql || self.spec().body.mode == BodyMode::Graphql
     }
 
     /// A later header replaces one of the very same name, and keeps its place. A disabled one hides no enabled one.

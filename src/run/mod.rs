@@ -36,4 +36,6 @@ pub use self::prepare::without_comments;
 pub use self::runner::Runner;
 pub use self::suite::{Plan, merge_rows, rows_from_csv, rows_from_json};
 pub use self::unused::{UnusedKind, UnusedPart, unused_parts, unused_parts_above};
-pub use self::view::{BodyView, BodyWindow, LiveView, ResponseView, ResultView, RunView};
+pub use self::view::{
+    BodyView, BodyWindow, Cause, LiveView, RequestStats, ResponseTimes, ResponseView, ResultRef, ResultView, RunView,
+};

@@ -10,10 +10,26 @@ use crate::variables::Variables;
 use crate::workspace::local::EnvironmentFile;
 use crate::workspace::{ActiveEnvironment, EnvironmentChoice, RequestChoice, RunPath, SettingOverrides};
 
-/// A saved request, with changes that apply to one call only.
+/// A request, with changes that apply to one call only.
 pub struct RequestTarget {
-    pub request: RequestChoice,
+    pub request: RequestSource,
     pub changes: Option<Map<String, Value>>,
+}
+
+pub enum RequestSource {
+    Saved(RequestChoice),
+    /// No file holds the request. It inherits as one in that folder of that collection would.
+    Unsaved {
+        collection_path: String,
+        folder_path: Option<String>,
+        definition: Map<String, Value>,
+    },
+}
+
+impl From<RequestChoice> for RequestTarget {
+    fn from(choice: RequestChoice) -> Self {
+        Self { request: RequestSource::Saved(choice), changes: None }
+    }
 }
 
 /// Where a run's variables, cookies and tokens come from.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 
 use super::inspect::{self, Api, Authorization, Preview};
-use super::options::{RequestTarget, RunInputs, RunOptions, SuiteOptions};
+use super::options::{RequestSource, RequestTarget, RunInputs, RunOptions, SuiteOptions};
 use super::scope::{RunScope, ScopeFiles, Services, fetch_external_secrets};
 use super::suite::{Plan, Selection};
 use crate::blocking::in_background;
@@ -14,7 +14,7 @@ use crate::config::Config;
 use crate::error::Result;
 use crate::script::SyntaxError;
 use crate::state::Store;
-use crate::workspace::{Edit, Item, Workspace};
+use crate::workspace::{Collection, Edit, Item, NewRequest, Workspace};
 
 pub struct Runner {
     services: Arc<Services>,
@@ -30,8 +30,9 @@ impl Runner {
     }
 
     pub async fn plan_request(&self, target: RequestTarget, inputs: RunInputs, options: RunOptions) -> Result<Plan> {
+        let is_unsaved = matches!(target.request, RequestSource::Unsaved { .. });
         let (scope, item) = self.open_request(target, inputs).await?;
-        Ok(Plan::new(scope, Selection::single(item), options))
+        Ok(Plan::new(scope, Selection::single(item, is_unsaved), options))
     }
 
     /// If `stopping` fires, the plan may lack its external secrets, so it must be executed as a cancelled run.
@@ -89,8 +90,7 @@ impl Runner {
     async fn open_request(&self, target: RequestTarget, inputs: RunInputs) -> Result<(RunScope, Item)> {
         let services = self.services.clone();
         let (mut files, item) = in_background(move || {
-            let (collection, pathname) = services.workspace.locate(&target.request)?;
-            let mut item = collection.item(&pathname)?;
+            let (collection, mut item) = read_request(&services.workspace, target.request)?;
             if let Some(changes) = target.changes {
                 item.request.value = Edit::merging(changes).apply(&item.request.value)?;
             }
@@ -99,5 +99,22 @@ impl Runner {
         .await?;
         fetch_external_secrets(&self.services, &mut files).await;
         Ok((RunScope::open(self.services.clone(), files).await?, item))
+    }
+}
+
+/// This function blocks.
+fn read_request(workspace: &Workspace, source: RequestSource) -> Result<(Collection, Item)> {
+    match source {
+        RequestSource::Saved(choice) => {
+            let (collection, pathname) = workspace.locate(&choice)?;
+            let item = collection.item(&pathname)?;
+            Ok((collection, item))
+        }
+        RequestSource::Unsaved { collection_path, folder_path, definition } => {
+            let collection = workspace.collection(&collection_path)?;
+            let request = NewRequest::unsaved(definition).build()?;
+            let item = collection.unsaved_item(folder_path.as_deref().unwrap_or("."), request)?;
+            Ok((collection, item))
+        }
     }
 }

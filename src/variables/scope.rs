@@ -88,6 +88,18 @@ impl Scope {
         self.look_up(name).map(|found| found.value)
     }
 
+    /// Returns the variable that a placeholder's name leads to, and every layer that has it, the highest first.
+    pub fn layers_with<'a>(&self, placeholder: &'a str) -> (&'a str, Vec<Layer>) {
+        let having = |name| -> Vec<_> {
+            HIGHEST_FIRST.into_iter().filter(|layer| self.read(*layer, name, |_, _| ()).is_some()).collect()
+        };
+        let layers = having(placeholder);
+        match path::steps(placeholder).as_deref() {
+            Some([first, _, ..]) if layers.is_empty() => (first.key(), having(first.key())),
+            _ => (placeholder, layers),
+        }
+    }
+
     pub fn process_env(&self, name: &str) -> Option<String> {
         self.find_in_process(name).map(|(value, _)| value.clone())
     }

@@ -194,6 +194,11 @@ impl Workspace {
         dotenv::variables(&self.catalog.boundary.root, &collection.layout.folder)
     }
 
+    /// Returns the path of the `.env` file that gives the collection its variable `name`.
+    pub fn dotenv_file_defining(&self, collection: &Collection, name: &str) -> Option<String> {
+        dotenv::file_defining(&self.catalog.boundary.root, &collection.layout.folder, name).map(|file| file.to_string())
+    }
+
     pub fn list_collections(&self, query: &str) -> Listing<ListedCollection> {
         self.catalog.list_collections(query)
     }

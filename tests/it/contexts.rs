@@ -126,7 +126,10 @@ async fn a_preview_marks_what_a_script_set_and_its_fresh_empties_nothing() {
     let tenant = async |fresh: bool| {
         shop.call("bruno_prepare_request", "set", json!({"fresh": fresh})).await["variables"]["tenant"].clone()
     };
-    assert_eq!(tenant(true).await, json!({"value": "first", "source": "environment"}));
+    assert_eq!(
+        tenant(true).await,
+        json!({"value": "first", "source": "environment", "file": "c/environments/dev.bru"})
+    );
     assert_eq!(tenant(false).await, json!({"value": "script", "source": "environment", "set_by_script": true}));
 }
 

@@ -12,6 +12,7 @@ mod memory;
 mod net;
 mod replies;
 mod running;
+mod runs;
 mod scripts;
 mod secret_managers;
 mod server;

@@ -315,10 +315,8 @@ async fn preparing_names_each_source_and_gives_a_command_for_a_shell() {
     let more = json!({"environment_name": "dev", "runtime_variables": {"n": 7}});
     let preview = daemon.call("bruno_prepare_request", with(at("r.bru"), more)).await;
     assert_eq!((&preview["ready"], &preview["unresolved_variables"]), (&json!(false), &json!(["later"])));
-    assert_eq!(
-        preview["variables"],
-        json!({"base": {"value": api.url(""), "source": "environment"}, "n": {"value": 7, "source": "runtime"}})
-    );
+    let base = json!({"value": api.url(""), "source": "environment", "file": "c/environments/dev.bru"});
+    assert_eq!(preview["variables"], json!({"base": base, "n": {"value": 7, "source": "runtime"}}));
     assert!(api.hits().is_empty());
 
     let script = format!("curl() {{ printf '%s\\n' \"$@\"; }}; {}", preview["curl"].as_str().unwrap());

@@ -241,7 +241,7 @@ async fn reports_hold_every_finding_and_keep_text_as_text() {
     for report in [&xml, &html] {
         assert!(report.contains("&lt;img src=x&gt;") && !report.contains("<script") && !report.contains("<img"));
     }
-    assert!(!xml.contains('\u{1}') && html.find("Failures (2)").unwrap() < html.find("plain.bru").unwrap());
+    assert!(!xml.contains('\u{1}') && html.find("Failures by cause (2)").unwrap() < html.find("plain.bru").unwrap());
     assert_eq!(serde_json::from_str::<Value>(&document).unwrap()["summary"], result["summary"]);
 
     assert_eq!(daemon.get("/runs/r/report.html").await.text().await.unwrap(), html);

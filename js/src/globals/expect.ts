@@ -1,5 +1,6 @@
 // `expect` and `assert`: chai, with the assertions that Bruno adds to it.
 import type Ajv from 'ajv';
+import type { ErrorObject } from 'ajv';
 import { messageOf } from '../failure';
 import { tell } from '../host';
 import { library } from '../libraries';
@@ -22,6 +23,7 @@ interface Subject {
   assert(holds: boolean, message: string, negatedMessage: string, expected?: unknown, actual?: unknown): void;
 }
 
+const MAX_SCHEMA_ERRORS = 10;
 const DRAFT_7 = /^http:\/\/json-schema\.org\/draft-07\/schema#?$/;
 
 let chai: Chai.ChaiStatic & { util: { eql(one: unknown, other: unknown): boolean } };
@@ -69,9 +71,20 @@ function jsonSchema(this: Subject, schema: { $schema?: string }, options?: objec
   }
   this.assert(
     validate(this._obj),
-    `expected #{this} to match JSON schema, validation errors: ${stringify(validate.errors)}`,
+    `expected #{this} to match JSON schema: ${describeErrors(validate.errors ?? [])}`,
     'expected #{this} to not match JSON schema',
   );
+}
+
+/** Writes each error as `pointer: message`. */
+function describeErrors(errors: ErrorObject[]): string {
+  const shown = errors.slice(0, MAX_SCHEMA_ERRORS).map(({ instancePath, keyword, message, params }) => {
+    // Ajv's messages for these keywords leave out the one fact that a reader needs.
+    const detail: unknown = params.additionalProperty ?? params.allowedValues ?? params.allowedValue;
+    return `${instancePath || '/'}: ${message ?? keyword}${detail === undefined ? '' : ` (${stringify(detail)})`}`;
+  });
+  if (errors.length > shown.length) shown.push(`and ${errors.length - shown.length} more`);
+  return shown.join('; ');
 }
 
 function compileSchema(schema: object, options?: object) {

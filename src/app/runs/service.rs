@@ -18,12 +18,12 @@ use super::results_memory::ResultsMemory;
 use super::symbols::narrow;
 use crate::blocking::{in_background, panicked};
 use crate::config::Config;
-use crate::error::{Code, Error, NextStep, Result, Wording};
+use crate::error::{Code, Error, NextStep, Result, Warning, Wording};
 use crate::report::Report;
 use crate::run::{Api, Authorization, Plan, Preview, RequestTarget, RunInputs, RunView, Runner, Saving, SuiteOptions};
 use crate::state::{MemoryStore, RunInfo, RunRecord, Status, Store};
 use crate::workspace::operations::reports;
-use crate::workspace::{Workspace, WriteOptions};
+use crate::workspace::{Changed, Workspace, WriteOptions};
 
 /// A run waits this long for one of the others to end before it is refused.
 const BUSY_WAIT: Duration = Duration::from_secs(1);
@@ -201,7 +201,7 @@ struct ReportsToSave {
 
 impl ReportsToSave {
     /// Returns the paths of the saved files.
-    async fn save(self, record: RunRecord) -> Result<Vec<String>> {
+    async fn save(self, record: RunRecord) -> Result<Changed<Vec<String>>> {
         let rendering = in_background(move || {
             let run = RunView::new(Arc::new(record), self.wording);
             self.reports.iter().map(|report| report.to_file(&run)).collect()
@@ -223,7 +223,12 @@ async fn execute(
     let mut end = recorder.ending(error, cancelled.is_cancelled()).await;
     if !reports.reports.is_empty() {
         match reports.save(recorder.preview_end(end.clone()).await).await {
-            Ok(paths) => end.report_paths = paths,
+            Ok(saved) => {
+                end.report_paths = saved.subject;
+                for message in saved.warnings {
+                    recorder.warn(Warning { message, next_step: Some(NextStep::ChooseRunId) }).await;
+                }
+            }
             Err(error) if end.error.is_some() => recorder.warn(error.into_warning("the reports were not saved")).await,
             Err(error) => (end.status, end.error) = (Status::Error, Some(error)),
         }

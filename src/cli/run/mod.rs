@@ -3,6 +3,8 @@
 mod console;
 mod flags;
 mod inputs;
+mod lines;
+mod reliability;
 mod reports;
 mod selection;
 mod text;

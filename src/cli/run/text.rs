@@ -1,22 +1,16 @@
 //! Writes a run's results and its summary as styled text for a person.
 
-use anstyle::{AnsiColor, Style};
 use serde_json::{Map, Value};
 
-use crate::cli::output::{counted, printable};
+use super::lines::{BOLD, DIM, GREEN, Lines, PLAIN, RED, YELLOW, duration, title};
+use super::reliability;
+use crate::cli::output::counted;
 use crate::cli::project::Project;
 use crate::error::Error;
 use crate::model::json::to_text;
-use crate::model::{TestResult, Verdict};
+use crate::model::{TestResult, Verdict, shortened};
 use crate::run::{BodyView, BodyWindow, ResultView, RunView, Shard};
 use crate::state::{Detail, Status, StopCause, Summary};
-
-const PLAIN: Style = Style::new();
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
-const GREEN: Style = AnsiColor::Green.on_default();
-const RED: Style = AnsiColor::Red.on_default();
-const YELLOW: Style = AnsiColor::Yellow.on_default();
 
 const FAILURE_BODY_BYTES: usize = 600;
 const VERBOSE_BODY_BYTES: usize = 10 << 10;
@@ -39,10 +33,6 @@ struct Problem<'a> {
     hint: Option<&'a str>,
 }
 
-/// Collects lines. Every text goes through [`printable`], so only these styles reach the terminal.
-#[derive(Default)]
-struct Lines(String);
-
 impl Formatter {
     /// Returns how much of a result's bodies [`Self::request`] shows.
     pub fn window(&self, status: Status) -> BodyWindow {
@@ -60,7 +50,8 @@ impl Formatter {
             Status::Failed | Status::Error => (RED, "✗"),
             _ => (YELLOW, "-"),
         };
-        lines.add(0, &[(style, mark), (PLAIN, &title(result)), (DIM, &format!("({})", facts(result).join(", ")))]);
+        let name = title(&result.item_pathname, result.iteration);
+        lines.add(0, &[(style, mark), (PLAIN, &name), (DIM, &format!("({})", facts(result).join(", ")))]);
         for log in &result.logs {
             lines.add_text(4, DIM, &format!("{}: {}", log.level, log.message));
         }
@@ -90,12 +81,17 @@ impl Formatter {
             lines.add(0, &[(PLAIN, &format!("Shard {part}/{count} is empty: the other shards run all the requests."))]);
             return lines.0;
         }
+        reliability::add_iterations(&mut lines, run);
+        reliability::add_flaky(&mut lines, run);
         self.add_failures(&mut lines, run, summary.failed + summary.errors);
         for error in run.parse_failures().iter().chain(&error) {
             lines.add_gap();
             self.add_problem(&mut lines, 0, &self.problem_of(error));
         }
         lines.add_gap();
+        if let Some(environment) = &run.info().subject.environment {
+            lines.add(0, &[(PLAIN, "Environment:"), (BOLD, environment)]);
+        }
         add_counts(&mut lines, &summary);
 
         let (style, verdict) = match status {
@@ -122,7 +118,7 @@ impl Formatter {
         lines.add(0, &[(BOLD, "Failures")]);
         for index in run.indexes(Detail::Failures).into_iter().take(count.min(MAX_REPEATED_FAILURES)) {
             let result = run.result(index, BodyWindow::first(0));
-            lines.add(0, &[(RED, "✗"), (PLAIN, &title(&result))]);
+            lines.add(0, &[(RED, "✗"), (PLAIN, &title(&result.item_pathname, result.iteration))]);
             for Problem { title, message, place, .. } in self.problems(&result) {
                 let message = self.shortened(message.lines().next().unwrap_or_default());
                 let title = title.map(|title| format!("{title}:")).unwrap_or_default();
@@ -130,9 +126,7 @@ impl Formatter {
                 lines.add(4, &[(PLAIN, &title), (RED, &message), (DIM, &place)]);
             }
         }
-        if count > MAX_REPEATED_FAILURES {
-            lines.add(0, &[(PLAIN, &format!("… and {} more", count - MAX_REPEATED_FAILURES))]);
-        }
+        lines.add_omitted(count, MAX_REPEATED_FAILURES);
     }
 
     fn problems<'a>(&self, result: &'a ResultView) -> Vec<Problem<'a>> {
@@ -202,10 +196,7 @@ impl Formatter {
     }
 
     fn shortened(&self, text: &str) -> String {
-        if self.is_verbose || text.len() <= MAX_TEXT_BYTES {
-            return text.to_owned();
-        }
-        format!("{}…", &text[..text.floor_char_boundary(MAX_TEXT_BYTES)])
+        if self.is_verbose { text.to_owned() } else { shortened(text.to_owned(), MAX_TEXT_BYTES) }
     }
 }
 
@@ -214,15 +205,6 @@ pub fn warning(warning: &str) -> String {
     let mut lines = Lines::default();
     lines.add(0, &[(YELLOW, "warning:"), (PLAIN, warning)]);
     lines.0
-}
-
-/// Returns the request's path without its extension, and its iteration counted from 1.
-fn title(result: &ResultView) -> String {
-    let path = result.item_pathname.rsplit_once('.').map_or(result.item_pathname.as_str(), |(stem, _)| stem);
-    match result.iteration {
-        Some(index) => format!("{path} #{}", index + 1),
-        None => path.to_owned(),
-    }
 }
 
 fn facts(result: &ResultView) -> Vec<String> {
@@ -285,34 +267,5 @@ fn add_counts(lines: &mut Lines, summary: &Summary) {
         if !counts.is_empty() {
             lines.add(0, &[(PLAIN, &format!("{}: {counts}", counted(passed + failed + skipped, noun)))]);
         }
-    }
-}
-
-fn duration(milliseconds: f64) -> String {
-    match milliseconds {
-        ..10.0 => format!("{milliseconds:.1} ms"),
-        ..1000.0 => format!("{milliseconds:.0} ms"),
-        _ => format!("{:.1} s", milliseconds / 1000.0),
-    }
-}
-
-impl Lines {
-    /// Adds one line of the parts that are not empty, with a space between them.
-    fn add(&mut self, indent: usize, parts: &[(Style, &str)]) {
-        let parts = parts.iter().filter(|(_, text)| !text.is_empty());
-        let parts = Vec::from_iter(parts.map(|(style, text)| format!("{style}{}{style:#}", printable(text))));
-        self.0 += &format!("{:indent$}{}\n", "", parts.join(" "));
-    }
-
-    /// Adds text that may have several lines. Each later line begins with a bar, so that a CI system cannot take a
-    /// server's text for one of its own commands.
-    fn add_text(&mut self, indent: usize, style: Style, text: &str) {
-        for (index, line) in text.lines().enumerate() {
-            self.add(indent, &[(DIM, if index == 0 { "" } else { "|" }), (style, line)]);
-        }
-    }
-
-    fn add_gap(&mut self) {
-        self.0.push('\n');
     }
 }

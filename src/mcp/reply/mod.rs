@@ -2,12 +2,15 @@
 //!
 //! A handler returns a whole result that implements [`Reply`], and the result is cut to size as it becomes JSON.
 
+mod brief;
+mod collection_run;
 mod files;
 mod inspection;
 mod limit;
 mod lists;
 mod query;
 mod request_result;
+mod run_head;
 mod runs;
 mod selection;
 

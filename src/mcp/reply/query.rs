@@ -10,12 +10,13 @@ const MAX_LEVELS: usize = 8;
 /// Each list of selectors, such as `[0,0]`, multiplies the matches.
 const MAX_COMBINATIONS: usize = 32;
 
-pub fn parse(query: &str) -> Result<JsonPath> {
+/// Errors name the `argument` that gave the query.
+pub fn parse(argument: &str, query: &str) -> Result<JsonPath> {
     if let Some(excess) = exceeded_limit(query) {
-        return Err(Error::new(Code::TooLarge, format!("`query` {excess}")).hint("ask in several simpler queries"));
+        return Err(Error::new(Code::TooLarge, format!("`{argument}` {excess}")).hint("ask in several simpler queries"));
     }
     JsonPath::parse(query).map_err(|cause| {
-        Error::new(Code::InvalidArgument, format!("`query` is not a JSONPath: {cause}"))
+        Error::new(Code::InvalidArgument, format!("`{argument}` has `{query}`, which is not a JSONPath: {cause}"))
             .hint("for example `$.items[0].id`, `$..id` or `$.items[?@.price > 5]`")
     })
 }
@@ -93,11 +94,11 @@ mod tests {
             "$[?count($ .*) > 1]".to_owned(),
         ];
         for query in costly {
-            assert_eq!(parse(&query).err().map(|error| error.code), Some(Code::TooLarge), "{query:.60}");
+            assert_eq!(parse("query", &query).err().map(|error| error.code), Some(Code::TooLarge), "{query:.60}");
         }
         for query in ["$..book[?@.price < $.limit][0,1]", r"$['a..b', '\'..$*'][?match(@.a, '((((((((((a))))))))))')]"]
         {
-            assert_eq!(parse(query).err(), None, "{query}");
+            assert_eq!(parse("query", query).err(), None, "{query}");
         }
     }
 }

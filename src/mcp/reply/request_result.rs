@@ -8,7 +8,7 @@ use crate::model::json::joined;
 use crate::run::{BodyWindow, ResultView};
 
 /// The JSON Pointers of the lists that may be cut.
-const LISTS: [&str; 11] = [
+const LISTS: [&str; 12] = [
     "/response/headers",
     "/logs",
     "/response/messages",
@@ -20,6 +20,7 @@ const LISTS: [&str; 11] = [
     "/assertions",
     "/warnings",
     "/unresolved_variables",
+    "/stats",
 ];
 
 /// `view` returns the reply's first fields, and the result with its bodies cut to the window that it is given.
@@ -45,7 +46,7 @@ pub fn cut(mut window: BodyWindow, budget: usize, view: impl Fn(BodyWindow) -> (
     }
 }
 
-/// Halves the largest list until all of them together fit `budget`. Failed tests and assertions are cut last.
+/// Halves the largest list until all of them together fit `budget`. Entries about failures are cut last.
 pub fn cut_lists(mut reply: Value, budget: usize) -> Value {
     let mut sizes = LISTS.map(|pointer| reply.pointer(pointer).map_or(0, size_of));
     let mut omitted = Map::new();
@@ -72,7 +73,7 @@ pub fn cut_lists(mut reply: Value, budget: usize) -> Value {
 fn halve(list: &mut Value) -> usize {
     match list {
         Value::Array(items) => {
-            items.sort_by_key(|item| item["status"] != "fail");
+            items.sort_by_key(|item| !is_about_a_failure(item));
             items.drain(items.len() / 2..).count()
         }
         Value::Object(fields) => {
@@ -82,4 +83,9 @@ fn halve(list: &mut Value) -> usize {
         }
         _ => 0,
     }
+}
+
+/// Returns whether an entry is a test or an assertion that failed, or the statistics of a request that sometimes did.
+fn is_about_a_failure(entry: &Value) -> bool {
+    entry["status"] == "fail" || entry["passed"] != entry["runs"]
 }

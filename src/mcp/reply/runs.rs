@@ -5,19 +5,19 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::limit::{FRAME_BYTES, Limit, Reply, size_of, to_value};
+use super::limit::{Limit, Reply, size_of, to_value};
 use super::lists::Paging;
+use super::run_head::{Head, outcome};
 use super::selection::{Part, Selection};
-use super::{query, request_result};
+use super::{collection_run, query, request_result};
 use crate::error::{Code, Error, Result};
 use crate::mcp::wording::ToolWording;
 use crate::model::json::joined;
 use crate::model::limits::JSON_VALUES;
 use crate::report::Report;
 use crate::run::{BodyWindow, RunView};
-use crate::state::{Detail, RunInfo, RunRecord, Status, Summary};
+use crate::state::{RunInfo, RunRecord, Status, Summary};
 
-const MAX_PARSE_FAILURES: usize = 50;
 const SMALL_RUN_BYTES: usize = 16 << 10;
 
 pub enum RunReply {
@@ -76,31 +76,6 @@ fn view(record: Arc<RunRecord>) -> RunView {
     RunView::new(record, Arc::new(ToolWording))
 }
 
-/// The fields with which every reply about a run begins.
-#[serde_with::skip_serializing_none]
-#[derive(Serialize)]
-struct Head<'a> {
-    run_id: &'a str,
-    correlation_id: Option<&'a str>,
-    status: Status,
-    name: &'a str,
-    collection_path: &'a str,
-    item_pathname: Option<&'a str>,
-}
-
-impl<'a> Head<'a> {
-    fn of(run: &'a RunInfo, status: Status) -> Self {
-        Self {
-            run_id: &run.id,
-            correlation_id: run.correlation_id.as_deref(),
-            status,
-            name: &run.subject.name,
-            collection_path: &run.subject.collection_path,
-            item_pathname: run.subject.item_pathname.as_deref(),
-        }
-    }
-}
-
 /// A run as an entry of a list.
 pub struct ListedRun(pub RunInfo);
 
@@ -143,16 +118,9 @@ fn selected(limit: Limit, run: &RunView, selection: &Selection) -> Result<Value>
             }
             0
         }
-        None if selection.query.is_none() && selection.part.is_none() => {
-            return collection_run(limit, run, selection);
-        }
-        None => {
-            let error =
-                Error::new(Code::InvalidArgument, "`query` and `part` read one request, and this is a collection run");
-            return Err(error.hint("add the `index` of a result"));
-        }
+        None => return collection_run::reply(limit, run, selection),
     };
-    let paging = Paging { limit: selection.limit, offset: selection.offset };
+    let paging = selection.paging();
     match (&selection.query, selection.part) {
         (Some(_), Some(_)) => Err(Error::new(Code::InvalidArgument, "give only one of `query` and `part`")),
         (Some(query), None) => matches(limit, run, index, query, paging),
@@ -179,15 +147,6 @@ fn report_reply(limit: Limit, run: &RunView, report: Report) -> Result<Value> {
     Err(Error::new(Code::TooLarge, message).hint(format!("fetch `{route}` with the token, or run with `save_reports`")))
 }
 
-/// Returns the warnings and the error of the run as a whole.
-fn outcome(run: &RunView) -> Value {
-    let mut outcome = json!({"warnings": run.warnings()});
-    if let Some(error) = run.error() {
-        outcome["error"] = json!(error);
-    }
-    outcome
-}
-
 fn request_run(limit: Limit, run: &RunView, index: usize, window: BodyWindow) -> Result<Value> {
     let is_single = run.info().subject.is_single_request();
     request_result::cut(window, limit.bytes, |window| {
@@ -201,46 +160,8 @@ fn request_run(limit: Limit, run: &RunView, index: usize, window: BodyWindow) ->
     })
 }
 
-fn collection_run(limit: Limit, run: &RunView, selection: &Selection) -> Result<Value> {
-    let (info, parse_failures, budget) = (run.info(), run.parse_failures(), limit.bytes);
-    let failures = &parse_failures[..parse_failures.len().min(MAX_PARSE_FAILURES)];
-    let mut reply =
-        joined(json!(Head::of(info, info.status)), json!({"summary": info.summary(), "parse_failures": failures}));
-    if !run.report_paths().is_empty() {
-        reply["report_paths"] = json!(run.report_paths());
-    }
-    if failures.len() < parse_failures.len() {
-        reply["parse_failures_total"] = parse_failures.len().into();
-    }
-    let mut reply = request_result::cut_lists(joined(reply, outcome(run)), budget / 2);
-
-    let shown = run.indexes(selection.detail.map_or(run.options().detail, Detail::from));
-    let offset = selection.offset.unwrap_or(0);
-    let mut room = budget.saturating_sub(size_of(&reply) + FRAME_BYTES);
-    let mut page = Vec::new();
-    for &index in shown.iter().skip(offset).take(selection.limit.unwrap_or(usize::MAX)) {
-        // Only the first result is cut to the room that is left. A later one that does not fit opens the next page.
-        let own_room = if page.is_empty() { room } else { budget };
-        let view = |window| (json!({"run_id": info.id, "index": index}), run.result(index, window));
-        let value = request_result::cut(BodyWindow::first(run.options().max_body_bytes), own_room, view)?;
-        let size = size_of(&value) + ",".len();
-        if size > room && !page.is_empty() {
-            break;
-        }
-        room = room.saturating_sub(size);
-        page.push(value);
-    }
-    let next = offset.saturating_add(page.len());
-    reply["results"] = page.into();
-    if next < shown.len() {
-        reply["next_offset"] = next.into();
-        reply["hint"] = format!("{} more: call bruno_get_request_run with `offset: {next}`", shown.len() - next).into();
-    }
-    Ok(reply)
-}
-
 fn matches(limit: Limit, run: &RunView, index: usize, query: &str, paging: Paging) -> Result<Value> {
-    let path = query::parse(query)?;
+    let path = query::parse("query", query)?;
     let body = run.json_body(index).ok_or_else(|| {
         Error::new(Code::InvalidArgument, format!("`query` needs a JSON response body of at most {JSON_VALUES} values"))
             .hint("read the body with `offset` and `limit`")
@@ -261,6 +182,8 @@ fn part_of(limit: Limit, run: &RunView, index: usize, part: Part, paging: Paging
         Part::Assertions => ("assertions", to_value(view.assertions)?),
         Part::Logs => ("logs", to_value(view.logs)?),
         Part::Warnings => ("warnings", to_value([view.warnings, run.warnings()].concat())?),
+        Part::UnresolvedVariables => ("unresolved_variables", to_value(view.unresolved_variables)?),
+        Part::Stats => ("stats", to_value(run.stats())?),
         Part::Messages => ("messages", to_value(view.response.and_then(|response| response.messages))?),
         Part::Headers => {
             let headers = view.response.into_iter().flat_map(|response| response.headers);

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::lists::Paging;
 use crate::report::Report;
 use crate::state::Detail;
 
@@ -12,7 +13,7 @@ pub struct Selection {
     pub index: Option<usize>,
     /// JSONPath into the response body, such as $.items[0].id
     pub query: Option<String>,
-    /// A list of one request that its reply cut
+    /// A list that a reply cut
     pub part: Option<Part>,
     /// In results, matches or the part; else in bytes of the body
     pub offset: Option<usize>,
@@ -22,6 +23,12 @@ pub struct Selection {
     pub report: Option<Report>,
     /// Instead of the run's own
     pub detail: Option<DetailChoice>,
+}
+
+impl Selection {
+    pub(super) fn paging(&self) -> Paging {
+        Paging { limit: self.limit, offset: self.offset }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
@@ -34,12 +41,15 @@ pub enum Part {
     Headers,
     Variables,
     Warnings,
+    UnresolvedVariables,
+    Stats,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum DetailChoice {
     Failures,
+    Brief,
     Summary,
     Full,
 }
@@ -48,6 +58,7 @@ impl From<DetailChoice> for Detail {
     fn from(choice: DetailChoice) -> Self {
         match choice {
             DetailChoice::Failures => Self::Failures,
+            DetailChoice::Brief => Self::Brief,
             DetailChoice::Summary => Self::Summary,
             DetailChoice::Full => Self::Full,
         }

@@ -43,6 +43,15 @@ impl RequestAddress {
                 .hint("give `collection_path` and `item_pathname`, or `request_uid`")),
         }
     }
+
+    /// Returns the collection of a request that the caller gives as a `definition`.
+    pub fn collection_alone(self) -> Result<String> {
+        if self.item_pathname.is_some() || self.request_uid.is_some() {
+            return Err(Error::new(Code::InvalidArgument, "give either `definition` or a saved request, not both")
+                .hint("`changes` alters a saved request for one call"));
+        }
+        self.collection_path.ok_or_else(|| Error::new(Code::InvalidArgument, "`definition` needs a `collection_path`"))
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -30,7 +30,7 @@ struct Redirect {
 }
 
 async fn authorize(call: Call, address: RequestAddress, scope: ScopeArguments, redirect: Redirect) -> Result<Value> {
-    let target = RequestTarget { request: address.choice()?, changes: None };
+    let target = RequestTarget::from(address.choice()?);
     let redirect_url = redirect.redirect_url.as_deref();
     let (authorization, warnings) = call.runs.authorize(target, scope.inputs()?, redirect_url).await?;
     Ok(match authorization {

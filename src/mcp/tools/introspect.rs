@@ -35,7 +35,7 @@ async fn introspect(
     scope: ScopeArguments,
     filter: SymbolFilter,
 ) -> Result<impl Reply> {
-    let target = RequestTarget { request: address.choice()?, changes: None };
+    let target = RequestTarget::from(address.choice()?);
     let (api, warnings) = call.runs.introspect(target, scope.inputs()?, filter.symbol.as_deref()).await?;
     Ok(Introspection { api, warnings })
 }

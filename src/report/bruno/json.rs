@@ -12,6 +12,7 @@ use crate::run::RunView;
 #[serde(rename_all = "camelCase")]
 struct Iteration<'a> {
     iteration_index: usize,
+    environment: Option<&'a str>,
     results: &'a [RequestReport],
     summary: Summary,
     /// The last iteration carries the error that ended the run as a whole.
@@ -54,6 +55,7 @@ pub fn render(run: &RunView, mut results: Vec<RequestReport>) -> serde_json::Res
     }
     let mut iterations = Vec::from_iter(groups.into_iter().map(|results| Iteration {
         iteration_index: results.first().map_or(0, |result| result.iteration_index),
+        environment: run.info().subject.environment.as_deref(),
         results,
         summary: Summary::of(results),
         error: None,

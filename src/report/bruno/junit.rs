@@ -8,7 +8,7 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 use super::shape::{Check, Outcome, RequestReport, SkipReason, without_extension};
 use crate::model::Verdict;
 use crate::report::contents::describe;
-use crate::report::junit::xml_safe;
+use crate::report::junit::{write_properties, xml_safe};
 use crate::run::RunView;
 use crate::state::Status;
 
@@ -22,6 +22,7 @@ struct Suite<'a> {
     seconds: f64,
     cases: Vec<Case>,
     skip_message: Option<&'static str>,
+    is_flaky: bool,
 }
 
 struct Case {
@@ -49,10 +50,11 @@ pub fn render(run: &RunView, results: Vec<RequestReport>) -> io::Result<Vec<u8>>
     }
 
     let timestamp = format!("{:.3}", run.info().started_at());
+    let environment = run.info().subject.environment.as_deref();
     let mut writer = Writer::new_with_indent(Vec::new(), ' ', 2);
     writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
     writer.create_element("testsuites").write_inner_content(|writer| {
-        suites.iter().try_for_each(|suite| suite.write(writer, timestamp.trim_end_matches('Z')))
+        suites.iter().try_for_each(|suite| suite.write(writer, timestamp.trim_end_matches('Z'), environment))
     })?;
     Ok(writer.into_inner())
 }
@@ -71,10 +73,17 @@ impl<'a> Suite<'a> {
             (Outcome::Skipped, _) => Some("Request Skipped"),
             _ => None,
         };
-        Self { name: &result.name, file: &result.test.filename, seconds: result.run_duration, cases, skip_message }
+        Self {
+            name: &result.name,
+            file: &result.test.filename,
+            seconds: result.run_duration,
+            cases,
+            skip_message,
+            is_flaky: result.flaky,
+        }
     }
 
-    fn write(&self, writer: &mut Writer<Vec<u8>>, timestamp: &str) -> io::Result<()> {
+    fn write(&self, writer: &mut Writer<Vec<u8>>, timestamp: &str, environment: Option<&str>) -> io::Result<()> {
         let problems = self.cases.iter().filter_map(|case| case.problem.as_ref());
         let count = |element| problems.clone().filter(|problem| problem.element == element).count().to_string();
         let attributes = [
@@ -90,6 +99,7 @@ impl<'a> Suite<'a> {
         let suite = writer.create_element("testsuite");
         let suite = suite.with_attributes(attributes.iter().map(|(name, value)| (*name, value.as_str())));
         suite.write_inner_content(|writer| {
+            write_properties(writer, environment, self.is_flaky)?;
             for case in &self.cases {
                 self.write_case(case, writer)?;
             }

@@ -10,7 +10,7 @@ use std::path::Path;
 
 pub use self::redaction::Omissions;
 
-use super::contents::{Contents, unwritable};
+use super::contents::unwritable;
 use super::format::Report;
 use super::html;
 use crate::error::Result;
@@ -30,7 +30,7 @@ pub fn render(report: Report, run: &RunView, collection_folder: &Path, omissions
         }
         Report::Html => {
             let results = results.map(|result| with_short_bodies(result, run.options().max_body_bytes));
-            html::render(&Contents::new(run, results.collect())).map(String::into_bytes).map_err(unwritable)
+            html::render(run, &Vec::from_iter(results)).map(String::into_bytes).map_err(unwritable)
         }
     }
 }

@@ -37,6 +37,8 @@ pub struct RequestReport {
     pub post_response_test_results: Vec<Test>,
     #[serde(skip_serializing_if = "Option::is_none")]
     attempts: Option<u32>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub flaky: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<String>,
     /// This holds the error's message, place and hint.
@@ -176,6 +178,7 @@ impl RequestReport {
             run_duration: result.duration_ms / 1000.0,
             assertion_results: result.assertions.into_iter().map(Assertion::of).collect(),
             attempts: result.attempts,
+            flaky: result.flaky,
             warnings: result.warnings,
             ..Self::blank(result.name, &result.item_pathname, result.iteration.unwrap_or(0), collection_folder)
         };

@@ -39,6 +39,7 @@ async fn begin_or_finish(
         return Err(Error::new(Code::InvalidArgument, format!("`{}` does not use OAuth2", item.pathname))
             .hint("name a request whose auth mode, its own or inherited, is `oauth2`"));
     };
+    exchange.warnings.extend(scope.setters.warning(&request.trace.unresolved).await);
     prepare::explain(&request.trace, &mut exchange.warnings)?;
     exchange.warnings.extend(scope.environments.explain_unfetched(&request.trace));
     let route = scope.route(&item.request.value.settings, &request.variables)?;

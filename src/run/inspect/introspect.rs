@@ -2,7 +2,7 @@
 
 use super::unscripted::{Unscripted, conclude};
 use crate::error::{Code, Error, NextStep, Result};
-use crate::model::{BodyMode, DraftBody, Exchange, RequestKind};
+use crate::model::{DraftBody, Exchange, RequestKind};
 use crate::protocol::graphql::{self, Definition};
 use crate::protocol::grpc::{self, Service};
 use crate::run::request::proto_sources;
@@ -22,7 +22,7 @@ pub async fn introspect(scope: &RunScope, item: &Item) -> Result<(Api, Vec<Strin
 
 async fn ask(scope: &RunScope, item: &Item, exchange: &mut Exchange) -> Result<Api> {
     let (kind, protos) = (item.request.value.kind, proto_sources(scope.lineage(item)));
-    let is_graphql = kind == RequestKind::Graphql || item.request.value.request.body.mode == BodyMode::Graphql;
+    let is_graphql = scope.lineage(item).is_graphql();
     if kind != RequestKind::Grpc && !is_graphql {
         let message = format!("`{}` is neither a gRPC nor a GraphQL request", item.pathname);
         return Err(Error::new(Code::InvalidArgument, message).next_step(NextStep::CreateRequestToIntrospect));
@@ -35,6 +35,7 @@ async fn ask(scope: &RunScope, item: &Item, exchange: &mut Exchange) -> Result<A
     }
     let mut request = Unscripted::of(scope, item)?;
     request.filled.draft.body = DraftBody::None;
+    exchange.warnings.extend(scope.setters.warning(&request.trace.unresolved).await);
     let (prepared, route) = request.finish(scope, item, &mut exchange.warnings)?;
     let memory = scope.own_memory();
     let session = scope.session(&route, &memory, scope.deadline());

@@ -1,8 +1,9 @@
-//! What can be done with a saved request short of running it. No script runs here.
+//! What can be done with a request short of running it. No script runs here.
 
 mod authorize;
 mod curl;
 mod introspect;
+mod origin;
 mod preview;
 mod unscripted;
 

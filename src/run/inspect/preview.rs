@@ -5,12 +5,13 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::curl::{self, CurlCommand};
+use super::origin::UsedVariable;
 use super::unscripted::Unscripted;
 use crate::error::{Error, Result};
-use crate::model::{Draft, DraftBody, Exchange, RequestKind, Sent, json};
+use crate::model::{Draft, DraftBody, Exchange, RequestKind, Sent, json, shortened};
 use crate::protocol::http;
 use crate::run::prepare;
-use crate::run::scope::{RunScope, attach_kept_token};
+use crate::run::scope::{RunScope, attach_kept_token, hidden_environment_variables};
 use crate::run::unused::{unused_parts, unused_parts_above};
 use crate::run::view::SentView;
 use crate::state::DEFAULT_MAX_BODY_BYTES;
@@ -23,13 +24,14 @@ use crate::workspace::Item;
 pub struct Preview {
     /// A request with an unresolved variable or an error is not ready. A pre-request script may still mend either.
     pub ready: bool,
+    pub environment: Option<String>,
     pub error: Option<Error>,
     pub prepared_request: SentView,
     /// A WebSocket or a gRPC call would send these messages.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub messages: Vec<String>,
     pub unresolved_variables: Vec<String>,
-    pub variables: IndexMap<String, Usage>,
+    pub variables: IndexMap<String, UsedVariable>,
     #[serde(skip)]
     pub curl: Option<CurlCommand>,
     pub warnings: Vec<String>,
@@ -43,6 +45,8 @@ impl Preview {
         warnings.extend(unused_parts(&item.request).iter().map(|part| part.warning(&item.request.file)));
         let above = unused_parts_above(&scope.collection, std::slice::from_ref(item));
         warnings.extend(above.iter().map(|(file, part)| part.warning(file)));
+        warnings.extend(hidden_environment_variables(scope, std::slice::from_ref(item)));
+        warnings.extend(scope.setters.blocking_warning(&request.trace.unresolved));
         let is_http = matches!(item.request.value.kind, RequestKind::Http | RequestKind::Graphql);
         let exchange = match request.finish(scope, item, &mut warnings) {
             Ok((mut prepared, route)) if is_http => {
@@ -58,18 +62,25 @@ impl Preview {
         scope.secrets.add(exchange.credentials);
 
         let masker = scope.secrets.masker();
-        let Unscripted { filled, trace, .. } = request;
+        let Unscripted { filled, trace, variables } = request;
         let sent = exchange.sent.unwrap_or_else(|| as_drafted(&filled.draft));
-        let used = trace.used.into_iter().flatten();
+        let used = trace.used.into_iter().flatten().map(|(name, usage)| {
+            let usage = Usage { value: shown(masker.value(usage.value)), ..usage };
+            let variable = UsedVariable::of(&name, usage, scope, item, &variables);
+            (name, variable)
+        });
         Ok(Self {
             ready: exchange.error.is_none() && trace.unresolved.is_empty(),
+            environment: scope.environments.name.clone(),
             error: exchange.error.map(|error| masker.error(&error)),
             prepared_request: SentView::of(&sent, false, DEFAULT_MAX_BODY_BYTES, &masker),
-            messages: filled.messages.iter().map(|message| shortened(masker.text(message))).collect(),
-            unresolved_variables: masker.texts(&trace.unresolved),
-            variables: used
-                .map(|(name, usage)| (name, Usage { value: shown(masker.value(usage.value)), ..usage }))
+            messages: filled
+                .messages
+                .iter()
+                .map(|message| shortened(masker.text(message), DEFAULT_MAX_BODY_BYTES))
                 .collect(),
+            unresolved_variables: masker.texts(&trace.unresolved),
+            variables: used.collect(),
             curl: is_http.then(|| curl::command(&sent, &filled, &masker)),
             warnings: masker.texts(warnings.iter().chain(&exchange.warnings)),
         })
@@ -90,12 +101,9 @@ fn as_drafted(draft: &Draft) -> Sent {
 /// A long value becomes the beginning of its text.
 fn shown(value: Value) -> Value {
     let text = json::to_text(&value);
-    if text.len() > DEFAULT_MAX_BODY_BYTES { shortened(text.into_owned()).into() } else { value }
-}
-
-fn shortened(mut text: String) -> String {
     if text.len() > DEFAULT_MAX_BODY_BYTES {
-        text.replace_range(text.floor_char_boundary(DEFAULT_MAX_BODY_BYTES).., "…");
+        shortened(text.into_owned(), DEFAULT_MAX_BODY_BYTES).into()
+    } else {
+        value
     }
-    text
 }

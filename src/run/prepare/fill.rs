@@ -115,12 +115,9 @@ pub fn placeholder_names(full: &FullDraft) -> HashSet<String> {
     names
 }
 
-/// Warns of the placeholders that were left as written. A prompt with no answer is an error.
+/// Warns of the placeholders that were left as text because a server sent them. A prompt with no answer is an error.
 pub fn explain(trace: &Trace, warnings: &mut Vec<String>) -> Result<()> {
-    let (prompts, unresolved): (Vec<_>, Vec<_>) = trace.unresolved.iter().partition(|name| is_prompt(name));
-    if !unresolved.is_empty() {
-        warnings.push(format!("unresolved, and left as written: {}", braced(unresolved)));
-    }
+    let prompts = Vec::from_iter(trace.unresolved.iter().filter(|name| is_prompt(name)));
     if !trace.tainted.is_empty() {
         warnings.push(format!("left as text, because a server's response held it: {}", braced(&trace.tainted)));
     }
@@ -134,7 +131,8 @@ pub fn is_prompt(name: &str) -> bool {
     name.strip_prefix('?').is_some_and(|label| !label.is_empty() && label.trim() == label && !label.contains('{'))
 }
 
-fn braced<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
+/// Writes the first few names as placeholders.
+pub fn braced<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
     const MAX_SHOWN: usize = 20;
     let names = names.into_iter().take(MAX_SHOWN).map(|name| format!("{{{{{name:.100}}}}}"));
     names.collect::<Vec<_>>().join(", ")

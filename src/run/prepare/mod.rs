@@ -16,7 +16,7 @@ use indexmap::IndexMap;
 
 pub use comments::without_comments;
 pub use draft::{FullDraft, draft, draft_as_sent};
-pub use fill::{explain, fill, is_prompt, placeholder_names};
+pub use fill::{braced, explain, fill, is_prompt, placeholder_names};
 pub use url::parse_url;
 
 use super::inherit::Lineage;

@@ -15,7 +15,7 @@ use crate::model::{Phase, RequestKind, ScriptSlot, millis};
 use crate::run::prepare::{self, FullDraft};
 use crate::run::scope::RunScope;
 use crate::run::unused::unused_parts;
-use crate::run::verify::{Assertions, PostResponseVariables, Received};
+use crate::run::verify::{Assertions, PostResponseVariables, Received, graphql_warning};
 use crate::script::{Flow, JobKind};
 use crate::state::{RequestResult, Status};
 use crate::variables::{Layer, Scope, Trace};
@@ -49,6 +49,9 @@ fn attempt_nested<'a>(
 
         state.result.warn_all(scripts.host.into_warnings());
         state.result.duration_ms = millis(began.elapsed());
+        if let Some(warning) = scope.setters.warning(&state.result.unresolved_variables).await {
+            state.result.warnings.shift_insert(0, warning.into());
+        }
         state.finish()
     })
 }
@@ -133,6 +136,9 @@ async fn exchange(filled: FullDraft, scripts: &Scripts<'_>, state: &mut AttemptS
         }
         let received = Received::new(response, filled.draft.parse_response_json);
         taint::mark_response(scope, &received.response, received.text(), exchange.sent.as_ref());
+        if scripts.lineage.is_graphql() {
+            state.result.warn_all(graphql_warning(received.text(), &scope.secrets));
+        }
         state.received = Some(received);
     }
     state.draft = match &exchange.sent {
@@ -184,7 +190,7 @@ async fn evaluate(
     evaluated
 }
 
-/// Warns of the placeholders that stayed unfilled. A prompt with no answer is an error.
+/// Records the placeholders that stayed unfilled. A prompt with no answer is an error.
 fn report_unfilled(trace: Trace, scripts: &Scripts<'_>, state: &mut AttemptState) -> Result<()> {
     let mut warnings = Vec::new();
     let outcome = prepare::explain(&trace, &mut warnings);

@@ -1,6 +1,6 @@
 //! Reads the files that a run's variables come from.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 
@@ -10,7 +10,7 @@ use crate::model::ExternalSecrets;
 use crate::run::inherit::enabled_variables;
 use crate::run::options::RunInputs;
 use crate::secrets::Unfetched;
-use crate::variables::{Sources, Trace, Variables, external_names};
+use crate::variables::{Layer, Sources, Trace, Variables, external_names};
 use crate::workspace::local::EnvironmentFile;
 use crate::workspace::{ActiveEnvironment, Collection, EnvironmentChoice};
 
@@ -36,6 +36,8 @@ pub struct Environments {
     pub file: Option<EnvironmentFile>,
     pub overrides: Variables,
     pub global_overrides: Variables,
+    /// The file that defines each variable of the layers `Environment` and `Global`.
+    pub defining_files: HashMap<(Layer, String), String>,
     /// The names of the variables that either environment marks as secret.
     pub secret_names: Vec<String>,
     pub unfetched: Vec<Unfetched>,
@@ -64,10 +66,10 @@ impl ScopeFiles {
         let external_secrets = own.iter().chain(&underlying).find_map(|each| each.external_secrets.clone());
         environments.global_name = global.as_ref().map(|global| global.name.clone());
 
-        let mut environment = environments.take_variables(underlying);
-        environment.extend(environments.take_variables(own));
+        let mut environment = environments.take_variables(underlying, Layer::Environment);
+        environment.extend(environments.take_variables(own, Layer::Environment));
         environment.extend(inputs.environment_overrides.clone());
-        let mut global = environments.take_variables(global);
+        let mut global = environments.take_variables(global, Layer::Global);
         global.extend(inputs.global_overrides.clone());
         environments.overrides = inputs.environment_overrides;
         environments.global_overrides = inputs.global_overrides;
@@ -108,9 +110,10 @@ impl Environments {
         used.map(|secret| secret.warning.clone()).collect()
     }
 
-    /// Records an environment's secret names and warnings, and returns its variables.
-    fn take_variables(&mut self, environment: Option<ActiveEnvironment>) -> Variables {
+    /// Records an environment's files, secret names and warnings, and returns its variables.
+    fn take_variables(&mut self, environment: Option<ActiveEnvironment>, layer: Layer) -> Variables {
         let Some(environment) = environment else { return Variables::new() };
+        self.defining_files.extend(environment.files.into_iter().map(|(name, file)| ((layer, name), file)));
         self.secret_names.extend(environment.secrets);
         self.warnings.extend(environment.warnings);
         environment.variables

@@ -8,6 +8,7 @@ use super::context_link::ContextLink;
 use super::files::{Environments, ScopeFiles};
 use super::services::Services;
 use super::tokens::Tokens;
+use super::unresolved::VariableSetters;
 use crate::blocking::offload_if_large;
 use crate::budget::GrowingReservation;
 use crate::error::{Result, Warning};
@@ -31,6 +32,7 @@ pub struct RunScope {
     pub cookies: Arc<CookieJar>,
     pub tokens: Arc<Tokens>,
     pub secrets: Arc<KnownSecrets>,
+    pub setters: Arc<VariableSetters>,
     pub stop_rule: StopRule,
     pub iteration_index: usize,
     pub total_iterations: usize,
@@ -69,6 +71,7 @@ impl RunScope {
             cookies: Arc::new(CookieJar::with(loaded.cookies())),
             tokens: Arc::new(Tokens::new(context.clone(), &loaded, &services.renewal_locks, secrets.clone())),
             secrets,
+            setters: Arc::new(VariableSetters::new(collection.clone())),
             stop_rule: StopRule::default(),
             iteration_index: 0,
             total_iterations: 1,

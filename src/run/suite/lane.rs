@@ -68,6 +68,7 @@ impl Lane {
     async fn run_with_retries(&self, item: &Item) -> (RequestResult, Flow) {
         let (scope, options) = (&self.scope, self.control.options);
         let mut attempts = 0;
+        let mut earlier_failure = None;
         loop {
             attempts += 1;
             let (mut result, flow) = match self.control.cancelled.run_until_cancelled(attempt(scope, item)).await {
@@ -85,12 +86,16 @@ impl Lane {
             if !result.status.is_failure() || flow.stop || attempts > options.retries {
                 result.order = self.order;
                 result.attempts = (options.retries > 0).then_some(attempts);
+                if result.is_flaky() {
+                    result.earlier_failure = earlier_failure;
+                }
                 result.variables = scope.layers.take_recent();
                 if result.request.is_none() {
                     result.unsent = Some(request_line(item));
                 }
                 return (result, flow);
             }
+            earlier_failure = result.failure_message().map(str::to_owned);
             self.control.pause(options.retry_delay).await;
         }
     }

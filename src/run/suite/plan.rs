@@ -14,7 +14,7 @@ use crate::error::{Code, Error, NextStep, Result};
 use crate::run::events::{EventSink, RunEvent};
 use crate::run::mask::KnownSecrets;
 use crate::run::options::{Grouping, RunOptions, Saving};
-use crate::run::scope::{RunScope, has_unsaved_variables, persist_variables};
+use crate::run::scope::{RunScope, has_unsaved_variables, hidden_environment_variables, persist_variables};
 use crate::run::unused::unused_parts_above;
 use crate::state::Subject;
 use crate::variables::Variables;
@@ -38,14 +38,16 @@ impl Plan {
     }
 
     pub fn subject(&self) -> Subject {
-        let collection_path = self.scope.collection.path.clone();
-        match &self.selection.items[..] {
-            [item] if self.selection.is_single_request => Subject {
-                name: item.request.value.name.clone(),
-                collection_path,
-                item_pathname: Some(item.pathname.clone()),
-            },
-            _ => Subject { name: self.scope.collection.name.clone(), collection_path, item_pathname: None },
+        let (name, item_pathname) = match &self.selection.items[..] {
+            [item] if self.selection.is_single_request => (&item.request.value.name, Some(item.pathname.clone())),
+            _ => (&self.scope.collection.name, None),
+        };
+        Subject {
+            name: name.clone(),
+            collection_path: self.scope.collection.path.clone(),
+            item_pathname,
+            is_unsaved: self.selection.is_unsaved,
+            environment: self.scope.environments.name.clone(),
         }
     }
 
@@ -91,6 +93,7 @@ impl Plan {
         let mut warnings = IndexSet::from_iter(self.scope.environments.warnings.iter().cloned());
         warnings
             .extend(unused_parts_above(&self.scope.collection, items).iter().map(|(file, part)| part.warning(file)));
+        warnings.extend(hidden_environment_variables(&self.scope, items));
         warnings.extend(self.selection.warnings.iter().cloned());
 
         let yaml_files = items.iter().map(|item| item.pathname.as_str()).filter(|path| path.ends_with(".yaml"));

@@ -21,17 +21,20 @@ pub struct Selection {
     pub(super) is_empty_shard: bool,
     pub(super) schedule: Schedule,
     pub(super) is_single_request: bool,
+    /// No file holds the single request.
+    pub(super) is_unsaved: bool,
     pub(super) parse_failures: Vec<Error>,
     pub(super) warnings: Vec<String>,
 }
 
 impl Selection {
-    pub fn single(item: Item) -> Self {
+    pub fn single(item: Item, is_unsaved: bool) -> Self {
         Self {
             items: vec![item],
             rows: vec![(0, Variables::new())],
             total_iterations: 1,
             is_single_request: true,
+            is_unsaved,
             ..Self::default()
         }
     }

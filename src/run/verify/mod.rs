@@ -4,6 +4,7 @@
 //! else is handed back to the caller, to be evaluated in JavaScript.
 
 mod assertions;
+mod graphql;
 mod operand;
 mod operator;
 mod path;
@@ -11,5 +12,6 @@ mod received;
 mod variables;
 
 pub use self::assertions::Assertions;
+pub use self::graphql::graphql_warning;
 pub use self::received::Received;
 pub use self::variables::PostResponseVariables;

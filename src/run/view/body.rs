@@ -7,7 +7,7 @@ use base64::prelude::*;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::model::{BinaryEncoding, Response};
+use crate::model::{BinaryEncoding, Response, json_text};
 use crate::protocol::http::body_text;
 use crate::run::mask::Masker;
 
@@ -44,6 +44,10 @@ impl BodyWindow {
     pub fn first(length: usize) -> Self {
         Self { offset: 0, length }
     }
+
+    pub fn whole() -> Self {
+        Self::first(usize::MAX)
+    }
 }
 
 impl BodyView {
@@ -56,7 +60,7 @@ impl BodyView {
         if window.offset == 0
             && text.len() <= window.length
             && !is_cut
-            && let Ok(value) = serde_json::from_str(&text)
+            && let Some(value) = json_text::parse_bounded(&text)
         {
             return Self { body: masker.value(value), body_encoding: None, truncated: false, next_offset: None };
         }

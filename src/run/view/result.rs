@@ -26,6 +26,10 @@ pub struct ResultView {
     pub item_pathname: String,
     pub iteration: Option<usize>,
     pub attempts: Option<u32>,
+    /// The request passed only on a retry, and `earlier_failure` says why the attempt before did not.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub flaky: bool,
+    pub earlier_failure: Option<String>,
     pub duration_ms: f64,
     pub error: Option<Error>,
     #[serde(rename = "terminationReason")]
@@ -120,6 +124,8 @@ impl ResultView {
             item_pathname: result.item_pathname.clone(),
             iteration: result.iteration,
             attempts: result.attempts,
+            flaky: result.is_flaky(),
+            earlier_failure: text(&result.earlier_failure),
             duration_ms: result.duration_ms,
             error: result.error.as_ref().map(|error| masker.error(&error.clone().worded(wording))),
             termination: termination(result),

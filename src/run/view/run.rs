@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::body::BodyWindow;
+use super::causes::{self, Cause, ResultRef};
 use super::result::ResultView;
+use super::stats::{self, RequestStats};
 use crate::blocking::offload_if_large;
 use crate::error::{Error, Wording};
 use crate::model::json_text;
@@ -82,7 +85,7 @@ impl RunView {
     pub fn indexes(&self, detail: Detail) -> Vec<usize> {
         let results = &self.record.results;
         match detail {
-            Detail::Summary => Vec::new(),
+            Detail::Summary | Detail::Brief => Vec::new(),
             Detail::Full => (0..results.len()).collect(),
             Detail::Failures => {
                 let mut shown = Vec::from_iter((0..results.len()).filter(|index| results[*index].needs_attention()));
@@ -91,6 +94,34 @@ impl RunView {
                 shown
             }
         }
+    }
+
+    /// Groups the failures by their cause, with the largest group first.
+    pub fn causes(&self) -> Vec<Cause> {
+        causes::group(&self.record.results, &self.masker, &*self.wording)
+    }
+
+    /// Returns each request's pass rate and response times, if the run has several iterations.
+    pub fn stats(&self) -> Vec<RequestStats> {
+        stats::by_request(&self.record.results)
+    }
+
+    /// Returns the results that passed only on a retry.
+    pub fn flaky(&self) -> Vec<ResultRef> {
+        let flaky = self.record.results.iter().enumerate().filter(|(_, result)| result.is_flaky());
+        flaky.map(|(index, result)| ResultRef::new(index, result)).collect()
+    }
+
+    /// Returns each warning of the results once, with the first result that has it and the number of those that do.
+    pub fn result_warnings(&self) -> IndexMap<String, (ResultRef, usize)> {
+        let mut counted = IndexMap::new();
+        for (index, result) in self.record.results.iter().enumerate() {
+            for warning in &result.warnings {
+                let text = self.masker.text(&warning.worded(&*self.wording));
+                counted.entry(text).or_insert_with(|| (ResultRef::new(index, result), 0)).1 += 1;
+            }
+        }
+        counted
     }
 
     /// Returns a result's whole response body, if it is JSON that is not too large to parse.

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, NextStep, Result};
 use crate::model::limits::{STORED_RUN_BYTES, STORED_RUNS};
 use crate::state::run::{RunInfo, RunRecord, RunUpdate, Status};
 
@@ -23,7 +23,7 @@ impl StoredRuns {
         let id = record.info.id.clone();
         if self.by_id.contains_key(&id) {
             let error = Error::new(Code::AlreadyExists, format!("a run with the id `{id}` is stored already"));
-            return Err(error.hint("choose another `run_id`, or leave it out"));
+            return Err(error.next_step(NextStep::ChooseRunId));
         }
         self.by_id.insert(id, Arc::new(record));
         Ok(())

@@ -52,6 +52,9 @@ pub struct Subject {
     pub collection_path: String,
     /// A collection run has no pathname.
     pub item_pathname: Option<String>,
+    /// The caller gave the request's definition, and no file holds it.
+    pub is_unsaved: bool,
+    pub environment: Option<String>,
 }
 
 /// How the caller that started a run asked to see it. Later readers get the same unless they ask otherwise.
@@ -65,9 +68,11 @@ pub struct ViewOptions {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Detail {
-    /// Shows the requests that did not pass or that have warnings.
+    /// Shows the requests that did not pass, that are flaky, or that have warnings.
     #[default]
     Failures,
+    /// Shows each cause of failure and each warning once, and no result.
+    Brief,
     Summary,
     Full,
 }

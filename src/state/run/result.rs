@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Warning};
-use crate::model::{AssertionResult, Headers, LogLine, Phase, RequestKind, Response, Sent, TestResult, json};
+use crate::model::{AssertionResult, Headers, LogLine, Phase, RequestKind, Response, Sent, TestResult, Verdict, json};
 use crate::variables::{Layer, Variables};
 
 /// A trimmed result of a request that did not pass keeps this much of each body, to help explain the failure.
@@ -63,6 +63,8 @@ pub struct RequestResult {
     pub iteration: Option<usize>,
     /// The attempts are counted only if the caller asked for retries.
     pub attempts: Option<u32>,
+    /// If the request passed on a retry, this is why the attempt before failed.
+    pub earlier_failure: Option<String>,
     pub duration_ms: f64,
     /// A finished run is sorted by this key, which groups results by lane and puts unreached requests last.
     pub order: usize,
@@ -103,7 +105,23 @@ impl RequestResult {
 
     /// Returns whether a reader who wants only failures should still see this result.
     pub fn needs_attention(&self) -> bool {
-        self.status != Status::Passed || !self.warnings.is_empty()
+        self.status != Status::Passed || self.is_flaky() || !self.warnings.is_empty()
+    }
+
+    /// Returns whether the request passed only on a retry.
+    pub fn is_flaky(&self) -> bool {
+        self.status == Status::Passed && self.attempts.is_some_and(|attempts| attempts > 1)
+    }
+
+    /// Returns the message of the error, or else of the first assertion or test that failed.
+    pub fn failure_message(&self) -> Option<&str> {
+        if let Some(error) = &self.error {
+            return Some(&error.message);
+        }
+        let assertions = self.assertions.iter().map(|assertion| (assertion.status, &assertion.error));
+        let tests = self.tests.iter().map(|test| (test.status, &test.error));
+        let (_, message) = assertions.chain(tests).find(|(verdict, _)| *verdict == Verdict::Fail)?;
+        Some(message.as_deref().unwrap_or("failed"))
     }
 
     /// Returns the sizes that the result holds now.
@@ -129,6 +147,7 @@ impl RequestResult {
         }
         bytes += text_bytes(self.assertions.iter().map(|assertion| &assertion.value));
         bytes += text_bytes(self.warnings.iter().map(|warning| &warning.message));
+        bytes += text_bytes(&self.earlier_failure);
         bytes + text_bytes(&self.unresolved_variables)
     }
 

@@ -12,6 +12,8 @@ pub struct Summary {
     pub failed: usize,
     pub errors: usize,
     pub skipped: usize,
+    /// These requests passed only on a retry. They count as passed too.
+    pub flaky: usize,
     pub duration_ms: f64,
     pub tests: VerdictCounts,
     pub assertions: VerdictCounts,
@@ -32,6 +34,7 @@ impl Summary {
             Status::Error => self.errors += 1,
             Status::Skipped | Status::Cancelled | Status::Running => self.skipped += 1,
         }
+        self.flaky += usize::from(result.is_flaky());
         for test in &result.tests {
             self.tests.count(test.status);
         }

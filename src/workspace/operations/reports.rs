@@ -2,18 +2,25 @@
 
 use super::names;
 use crate::error::Result;
-use crate::workspace::transaction::{Access, REPORTS_FOLDER, Transaction};
+use crate::workspace::transaction::{Access, Changed, REPORTS_FOLDER, Transaction};
 
-/// Saves each report under its file name, replacing an earlier one. Returns their paths from the workspace.
-pub fn save(mut transaction: Transaction, reports: Vec<(String, Vec<u8>)>) -> Result<Vec<String>> {
-    let mut paths = Vec::new();
+/// Saves each report under its file name, with a warning if that replaces one. Returns their paths from the workspace.
+pub fn save(mut transaction: Transaction, reports: Vec<(String, Vec<u8>)>) -> Result<Changed<Vec<String>>> {
+    let (mut paths, mut replaced) = (Vec::new(), Vec::new());
     for (file_name, bytes) in reports {
         let file = transaction.catalog.boundary.root.in_own_folder(&[REPORTS_FOLDER, &names::given(&file_name)?])?;
         let path = file.to_string();
-        if !paths.contains(&path) {
-            transaction.write_own(file, bytes, Access::Unchanged)?;
-            paths.push(path);
+        if paths.contains(&path) {
+            continue;
         }
+        if file.exists() {
+            replaced.push(format!("`{path}`"));
+        }
+        transaction.write_own(file, bytes, Access::Unchanged)?;
+        paths.push(path);
     }
-    Ok(transaction.commit(paths)?.subject)
+    if !replaced.is_empty() {
+        transaction.warn(format!("the reports of an earlier run with this id were replaced: {}", replaced.join(", ")));
+    }
+    transaction.commit(paths)
 }

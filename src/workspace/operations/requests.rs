@@ -180,6 +180,17 @@ pub(super) fn refuse_other_documents(layout: &CollectionLayout, file: &Location)
 }
 
 impl NewRequest {
+    /// Describes a request that is sent without being saved. It inherits its auth, unless it names its own.
+    pub fn unsaved(mut definition: Map<String, Value>) -> Self {
+        let name = definition.get("name").and_then(Value::as_str).unwrap_or("Unsaved request").to_owned();
+        if let Some(Value::Object(request)) = definition.get_mut("request")
+            && request.get("auth").is_none_or(|auth| auth.is_null() || *auth == json!({}))
+        {
+            request.insert("auth".into(), json!({"mode": "inherit"}));
+        }
+        Self { name, definition: Some(definition), ..Self::default() }
+    }
+
     /// Builds the request that this describes. It has no `seq` unless one was given.
     pub fn build(&self) -> Result<Request> {
         let app_defaults = || json!({"settings": Self::usual_settings(), "request": {"auth": {"mode": "inherit"}}});

@@ -10,7 +10,7 @@ use super::plan::{self, Item, Plan, RunPath};
 use super::upload;
 use crate::error::{Code, Error, Result};
 use crate::model::limits::FILE_BYTES;
-use crate::model::{BrunoConfig, CollectionFiles, Format, PayloadPart, Root};
+use crate::model::{BrunoConfig, CollectionFiles, Format, PayloadPart, Request, Root};
 use crate::workspace::catalog::layout::{CollectionLayout, DefinitionFiles};
 use crate::workspace::disk::boundary::Boundary;
 use crate::workspace::disk::location::Location;
@@ -82,6 +82,11 @@ impl Collection {
     /// Reads one request. The extension is optional.
     pub fn item(&self, item_pathname: &str) -> Result<Item> {
         plan::item(&self.layout, item_pathname)
+    }
+
+    /// Places a request that has no file in a folder, whose settings it then inherits.
+    pub fn unsaved_item(&self, folder_path: &str, request: Request) -> Result<Item> {
+        plan::unsaved_item(&self.layout, folder_path, request)
     }
 
     /// Reads the folders and requests at `paths`, in the order given. With no paths, it reads them all.

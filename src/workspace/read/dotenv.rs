@@ -35,6 +35,12 @@ pub fn variables(root: &Location, collection: &Location) -> Result<IndexMap<Stri
     Ok(variables)
 }
 
+/// Returns the `.env` file from which [`variables`] takes `name`.
+pub fn file_defining(root: &Location, collection: &Location, name: &str) -> Option<Location> {
+    let mut files = [collection, root].into_iter().filter_map(|folder| folder.child(DOTENV).ok());
+    files.find(|file| file.read_text().ok().flatten().is_some_and(|text| dotenv::read(&text).contains_key(name)))
+}
+
 pub fn details(file: &Location) -> Result<DotenvDetails> {
     let content = file.read_text()?;
     let exists = content.is_some();

@@ -1,5 +1,7 @@
 //! Finds and reads environments, of a collection or of the workspace.
 
+use std::collections::HashMap;
+
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 use serde_json::Value;
@@ -27,6 +29,8 @@ pub struct ActiveEnvironment {
     pub name: String,
     /// A secret that has no value is left out of the variables.
     pub variables: IndexMap<String, Value>,
+    /// The file that defines each variable, which may be that of an environment that this one extends.
+    pub files: HashMap<String, String>,
     /// The names of all secrets, with or without a value.
     pub secrets: IndexSet<String>,
     /// External secrets are not inherited through `extends`.
@@ -51,6 +55,7 @@ pub struct Environments {
 impl ActiveEnvironment {
     fn add(&mut self, variable: EnvironmentVariable, stored: &IndexMap<String, Value>, file: &Location) {
         let EnvironmentVariable { name, value, secret, exposed_value, .. } = variable;
+        self.files.insert(name.clone(), file.to_string());
         if !secret {
             self.secrets.swap_remove(&name);
             self.variables.insert(name, value);

@@ -15,6 +15,8 @@ use crate::workspace::disk::parsed_file::{ParsedFile, Saved};
 
 /// One thread reads this many requests at a time.
 const BATCH: usize = 32;
+/// This stands for the file's name in the results of a request that is not saved. No request's file can have it.
+const UNSAVED_FILE: &str = "(unsaved)";
 
 /// Folder files, from the outermost to the innermost. A folder that has no folder file is left out.
 type FolderChain = Vec<Arc<Saved<Root>>>;
@@ -55,6 +57,14 @@ pub fn item(layout: &CollectionLayout, item_pathname: &str) -> Result<Item> {
     let folders = folders_above(layout, &file)?;
     let pathname = layout.pathname(&file).to_owned();
     Ok(Item { pathname, request: layout.read_request(file)?.into_saved(), folders })
+}
+
+/// Reads the folder files that `request` would inherit from if it were saved in the folder at `folder_path`.
+pub fn unsaved_item(layout: &CollectionLayout, folder_path: &str, request: Request) -> Result<Item> {
+    let file = lookup::folder(layout, folder_path)?.child_unchecked(UNSAVED_FILE);
+    let folders = folders_above(layout, &file)?;
+    let pathname = layout.pathname(&file).to_owned();
+    Ok(Item { pathname, request: ParsedFile::unsaved(file, String::new(), request).into_saved(), folders })
 }
 
 /// Reads the folders and requests at `paths`, in the order given. With no paths, it reads the whole collection.

@@ -91,3 +91,25 @@ async fn an_interrupt_ends_the_run_and_writes_its_reports_while_the_reader_stall
     assert_eq!(child.wait().await.unwrap().code(), Some(130));
     assert_eq!(read_json(&workspace, "out.json")[0]["results"][1]["skipReason"], "interrupted");
 }
+
+#[tokio::test]
+async fn the_summary_and_the_reports_show_the_environment_iterations_and_flaky_requests() {
+    let api = Api::with(Router::new().route("/wobbly", crate::runs::in_turn(&[200, 503, 200]))).await;
+    let workspace = Workspace::new()
+        .bru_collection(".")
+        .file("environments/dev.bru", "vars {\n}\n")
+        .file("wobbly.bru", get(&api, "wobbly", 1).block("assert", "res.status: eq 200"));
+    let line = "run --env dev --iteration-count 2 --retries 1 --retry-delay 0 -o out.json --reporter-junit out.xml";
+    let stdout = exits(0, &workspace, ".", line).await.stdout;
+    let lines = Vec::from_iter(stdout.lines().skip(3));
+    assert_eq!(lines[0], "     Passed      p50      p95  Slowest  Request");
+    assert!(lines[1].starts_with("        2/2 ") && lines[1].ends_with("s  wobbly"), "{stdout}");
+    let flaky = ["Flaky: passed only on a retry", "! wobbly #2 (expected 503 to equal 200)", "", "Environment: dev"];
+    assert_eq!(lines[3..7], flaky);
+
+    let json = read_json(&workspace, "out.json");
+    let marks = json!([json[1]["environment"], json[0]["results"][0]["flaky"], json[1]["results"][0]["flaky"]]);
+    assert_eq!(marks, json!(["dev", null, true]));
+    let count = |property| workspace.read("out.xml").matches(property).count();
+    assert_eq!([count(r#"name="environment" value="dev""#), count(r#"name="flaky" value="true""#)], [2, 1]);
+}

@@ -21,7 +21,10 @@ async fn every_spelling_beats_the_runtime_layer_and_is_masked() {
     let (run, sent) = bench.run(arguments.clone()).await;
     assert_eq!(sent, format!("{PASSWORD} {PASSWORD} {PASSWORD} 5432 first-host own"));
     let prepared = bench.call("bruno_prepare_request", arguments).await;
-    assert_eq!(prepared["variables"]["db.password"], json!({"value": "********", "source": "secret_manager"}));
+    assert_eq!(
+        prepared["variables"]["db.password"],
+        json!({"value": "********", "source": "secret_manager", "overrides": ["runtime"]})
+    );
     for shown in [run.to_string(), prepared.to_string(), bench.daemon.log()] {
         assert!(![PASSWORD, "first-host", VAULT_TOKEN.1].iter().any(|secret| shown.contains(secret)), "{shown}");
     }

@@ -10,11 +10,10 @@ use serde_json::{Map, Value};
 use crate::app::Launch;
 use crate::error::{Code, Error, Result};
 use crate::mcp::reply::DetailChoice;
-use crate::mcp::tools::address::RequestAddress;
 use crate::mcp::wording::ToolWording;
 use crate::model::StopRule;
 use crate::report::Report;
-use crate::run::{DataSource, Filter, Grouping, RequestTarget, RunInputs, RunOptions, Saving, Schedule, SuiteOptions};
+use crate::run::{DataSource, Filter, Grouping, RunInputs, RunOptions, Saving, Schedule, SuiteOptions};
 use crate::state::{DEFAULT_MAX_BODY_BYTES, Detail, ViewOptions};
 use crate::workspace::{EnvironmentChoice, RunPath};
 
@@ -52,24 +51,12 @@ impl ScopeArguments {
     }
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
-pub struct Changes {
-    /// Merged over the definition for this call; the file stays as it is
-    changes: Option<Object>,
-}
-
-impl Changes {
-    pub fn of(self, address: RequestAddress) -> Result<RequestTarget> {
-        Ok(RequestTarget { request: address.choice()?, changes: self.changes })
-    }
-}
-
 #[derive(Deserialize, JsonSchema)]
 pub struct RunArguments {
     run_id: Option<String>,
     /// Your label, repeated in the result and the log
     correlation_id: Option<String>,
-    /// `start` returns at once; poll with bruno_get_request_run
+    /// `start` returns at once, with a run_id to poll
     wait_mode: Option<WaitMode>,
     /// Default 10240
     max_body_bytes: Option<usize>,

@@ -1,10 +1,12 @@
 //! The tools that prepare and run requests, and read stored runs.
 
 mod arguments;
+mod target;
 
 pub use self::arguments::ScopeArguments;
 
-use self::arguments::{Changes, RunArguments, RunId, StreamLimits, SuiteArguments};
+use self::arguments::{RunArguments, RunId, StreamLimits, SuiteArguments};
+use self::target::TargetArguments;
 use super::address::RequestAddress;
 use crate::app::{Launch, Listener, RunHandle};
 use crate::config::Toolset::{Core, Suites};
@@ -20,7 +22,7 @@ pub fn tools() -> Vec<Tool> {
             Core,
             Send,
             "bruno_run_request",
-            "Send one saved request with its scripts, assertions and tests, and get the response. Cookies and \
+            "Send one request, saved or not, with its scripts, assertions and tests, and get the response. Cookies and \
              variables that it sets serve later calls. A failure is a result with a `status`, not a tool error.",
             run_request,
         ),
@@ -56,22 +58,22 @@ async fn prepare_request(
     call: Call,
     address: RequestAddress,
     scope: ScopeArguments,
-    changes: Changes,
+    target: TargetArguments,
 ) -> Result<impl Reply> {
-    call.runs.preview(changes.of(address)?, scope.inputs()?).await
+    call.runs.preview(target.at(address)?, scope.inputs()?).await
 }
 
 async fn run_request(
     call: Call,
     address: RequestAddress,
     scope: ScopeArguments,
-    changes: Changes,
+    target: TargetArguments,
     how: RunArguments,
     streams: StreamLimits,
 ) -> Result<impl Reply> {
     let mut launch = how.launch();
     launch.options.stop_rule = streams.stop_rule();
-    let run = call.runs.start_request(changes.of(address)?, scope.inputs()?, launch).await?;
+    let run = call.runs.start_request(target.at(address)?, scope.inputs()?, launch).await?;
     answer(&call, &run, &how).await
 }
 

@@ -1,18 +1,15 @@
-//! Renders the HTML report, which has no scripts and fetches nothing. The template escapes every value.
+//! The data of `entry.html`, which shows one result.
 
-use minijinja::value::Serde;
-use minijinja::{Environment, context};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::chart::Chart;
-use super::contents::{Check, Contents, describe};
 use crate::model::json::to_text;
+use crate::report::contents::{Check, describe, flaky_note};
 use crate::run::{BodyView, ResultView};
 use crate::state::Status;
 
 #[derive(Serialize)]
-struct Entry<'a> {
+pub struct Entry<'a> {
     index: usize,
     status: Status,
     name: &'a str,
@@ -20,7 +17,9 @@ struct Entry<'a> {
     iteration: Option<usize>,
     method: Option<&'a str>,
     response_status: Option<u16>,
+    /// This is the response time, or the time until the request ended if no response came.
     duration_ms: f64,
+    flaky_note: Option<String>,
     error: Option<String>,
     checks: Vec<Check<'a>>,
     warnings: &'a [String],
@@ -28,28 +27,8 @@ struct Entry<'a> {
     panels: Vec<(&'static str, String)>,
 }
 
-pub(super) fn render(contents: &Contents<'_>) -> Result<String, minijinja::Error> {
-    let entries = contents.results.iter().enumerate().map(|(index, result)| Entry::of(index, result));
-    let (failures, others): (Vec<_>, Vec<_>) = entries.partition(|entry| entry.status.is_failure());
-    let faults: Vec<_> = contents.error.iter().chain(contents.parse_failures).map(describe).collect();
-    let page = context! {
-        name => contents.name,
-        run_id => contents.run_id,
-        started_at => contents.started_at.as_str(),
-        status => Serde(contents.status),
-        summary => Serde(contents.summary),
-        warnings => Serde(&contents.warnings),
-        chart => Serde(Chart::of(&contents.results)),
-        faults => Serde(faults),
-        failures => Serde(failures),
-        others => Serde(others),
-    };
-    // The `.html` extension of the template's name is what turns escaping on.
-    Environment::new().render_named_str("report.html", include_str!("report.html"), page)
-}
-
 impl<'a> Entry<'a> {
-    fn of(index: usize, result: &'a ResultView) -> Self {
+    pub fn of(index: usize, result: &'a ResultView) -> Self {
         let (request, response) = (result.request.as_ref(), result.response.as_ref());
         let messages = response.and_then(|response| response.messages.as_ref()).map(|messages| {
             let lines = messages
@@ -76,7 +55,8 @@ impl<'a> Entry<'a> {
             iteration: result.iteration,
             method: request.map(|sent| sent.method.as_str()),
             response_status: response.map(|response| response.status),
-            duration_ms: result.duration_ms,
+            duration_ms: response.map_or(result.duration_ms, |response| response.duration_ms),
+            flaky_note: flaky_note(result),
             error: result.error.as_ref().map(describe),
             checks: Check::all_of(result),
             warnings: &result.warnings,
