@@ -7,7 +7,7 @@
 //! server
 //! mcp
 //! app
-//! check, import, report
+//! check, import, report, compare
 //! run
 //! secrets
 //! workspace, protocol, script, state
@@ -21,6 +21,7 @@ mod blocking;
 mod budget;
 mod check;
 mod cli;
+mod compare;
 mod config;
 mod error;
 mod format;

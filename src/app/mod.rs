@@ -5,7 +5,9 @@
 
 mod by_path;
 mod collections;
+mod comparisons;
 mod environments;
+mod examples;
 mod files;
 mod folders;
 mod patch;
@@ -18,7 +20,9 @@ use std::sync::Arc;
 
 pub use self::by_path::{ByPath, Inventory, PatchedRequest, Written};
 pub use self::collections::{CollectionChange, Collections};
+pub use self::comparisons::ComparedRuns;
 pub use self::environments::Environments;
+pub use self::examples::NewExample;
 pub use self::folders::{FolderChange, Folders};
 pub use self::patch::RequestPatch;
 pub use self::requests::{RequestChange, Requests};
@@ -28,9 +32,10 @@ pub use self::tabs::{CollectionTab, FolderTab, RequestTab};
 
 use self::files::Files;
 use crate::check::{self, Finding};
+use crate::compare::Comparison;
 use crate::config::Config;
-use crate::error::Result;
-use crate::workspace::Workspace;
+use crate::error::{Result, Wording};
+use crate::workspace::{Changed, SavedRequest, Workspace, WriteOptions};
 
 /// Everything that a front end needs to serve one workspace.
 pub struct App {
@@ -68,6 +73,28 @@ impl App {
     /// environment counts as defined.
     pub async fn check(&self, collection_path: &str, environment: Option<&str>) -> Result<Vec<Finding>> {
         check::check(&self.config, &self.workspace, &self.runs.runner, collection_path, environment).await
+    }
+
+    /// Finds what differs between two runs.
+    pub async fn compare_runs(&self, given: ComparedRuns, wording: Arc<dyn Wording>) -> Result<Comparison> {
+        comparisons::compare(&self.runs, &self.files, given, wording).await
+    }
+
+    /// Saves a response of a stored run in its request's file, as an example.
+    pub async fn save_example(
+        &self,
+        run_id: &str,
+        new: NewExample,
+        options: WriteOptions,
+        wording: Arc<dyn Wording>,
+    ) -> Result<Changed<SavedRequest>> {
+        let mut saved = examples::save(&self.files, self.runs.find(run_id).await?, new, options, wording).await?;
+        if !self.config.mask_secrets {
+            saved
+                .warnings
+                .push("BRUNO_MASK_SECRETS is off, so the example has any secret that the response had".into());
+        }
+        Ok(saved)
     }
 
     pub fn status(&self) -> Status {

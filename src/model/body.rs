@@ -27,6 +27,27 @@ pub struct Body {
     pub ws: Vec<SavedMessage>,
 }
 
+impl Body {
+    /// Returns a copy that has only the content which `mode` selects.
+    pub fn without_unsent(&self) -> Self {
+        let mut body = Self { mode: self.mode.clone(), ..Self::default() };
+        match self.mode {
+            BodyMode::Json => body.json = self.json.clone(),
+            BodyMode::Text => body.text = self.text.clone(),
+            BodyMode::Xml => body.xml = self.xml.clone(),
+            BodyMode::Sparql => body.sparql = self.sparql.clone(),
+            BodyMode::Graphql => body.graphql = self.graphql.clone(),
+            BodyMode::FormUrlEncoded => body.form_url_encoded = self.form_url_encoded.clone(),
+            BodyMode::MultipartForm => body.multipart_form = self.multipart_form.clone(),
+            BodyMode::File => body.file = self.file.clone(),
+            BodyMode::Grpc => body.grpc = self.grpc.clone(),
+            BodyMode::Ws => body.ws = self.ws.clone(),
+            BodyMode::None | BodyMode::Unknown(_) => {}
+        }
+        body
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum BodyMode {

@@ -8,3 +8,4 @@ mod json;
 mod junit;
 
 pub use self::format::Report;
+pub use self::json::{VERSION as JSON_REPORT_VERSION, with_whole_bodies as whole_json_report};

@@ -60,7 +60,7 @@ use self::catalog::{Catalog, discovery, lookup, requests};
 use self::disk::boundary::Boundary;
 use self::disk::manifest::ManifestFile;
 use self::read::environment::Environments;
-use self::read::{details, dotenv, stats};
+use self::read::{details, dotenv, report, stats};
 use self::secrets::SecretStore;
 use self::transaction::WriteQueue;
 use crate::config::Config;
@@ -155,6 +155,16 @@ impl Workspace {
         let text = file.read_text()?.ok_or_else(|| file.not_found_error())?;
         self.catalog.boundary.refuse_daemon_secrets(&file, text.as_bytes())?;
         Ok(text)
+    }
+
+    /// Reads a report that a run has saved, by its path from the workspace.
+    pub fn read_report(&self, path: &str) -> Result<String> {
+        report::read(&self.catalog.boundary, path)
+    }
+
+    /// Returns the path of the saved report with this file name, if there is one.
+    pub fn find_report(&self, file_name: &str) -> Option<String> {
+        report::find(&self.catalog.boundary, file_name)
     }
 
     pub fn layout(&self, collection_path: &str) -> Result<CollectionLayout> {

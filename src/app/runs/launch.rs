@@ -40,11 +40,7 @@ impl Launch {
     }
 
     pub(super) fn validate(&self, is_read_only: bool) -> Result<()> {
-        // The id becomes a report's file name and a part of a URL.
-        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
-        if let Some(id) = &self.run_id
-            && (id.is_empty() || id.len() > MAX_RUN_ID_BYTES || !id.bytes().all(is_allowed))
-        {
+        if self.run_id.as_deref().is_some_and(|id| !is_run_id(id)) {
             let message = format!("`run_id` takes 1 to {MAX_RUN_ID_BYTES} letters, digits, `_` and `-`");
             return Err(Error::new(Code::InvalidArgument, message));
         }
@@ -61,4 +57,10 @@ impl Launch {
         }
         Ok(())
     }
+}
+
+/// An id becomes a report's file name and a part of a URL, so it has few kinds of character.
+pub fn is_run_id(text: &str) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
+    (1..=MAX_RUN_ID_BYTES).contains(&text.len()) && text.bytes().all(is_allowed)
 }

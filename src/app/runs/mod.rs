@@ -8,5 +8,5 @@ mod service;
 mod symbols;
 
 pub use self::handle::RunHandle;
-pub use self::launch::{Launch, Listener};
+pub use self::launch::{Launch, Listener, is_run_id};
 pub use self::service::Runs;

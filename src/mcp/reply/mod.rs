@@ -4,6 +4,7 @@
 
 mod brief;
 mod collection_run;
+mod comparison;
 mod files;
 mod inspection;
 mod limit;
@@ -17,12 +18,14 @@ mod selection;
 use rmcp::model::CallToolResult;
 use serde_json::{Value, json};
 
+pub use self::comparison::ComparisonPage;
 pub use self::files::MovedCollection;
 pub use self::inspection::Introspection;
 #[cfg(test)]
 pub use self::limit::Limit;
 pub use self::limit::{Reply, UNLIMITED_BYTES, Whole};
 pub use self::lists::{Paging, Tree};
+pub use self::query::parse as parse_json_path;
 pub use self::runs::{ListedRun, RunReply, WithShortenedBodies};
 pub use self::selection::{DetailChoice, Selection};
 use super::wording::ToolWording;

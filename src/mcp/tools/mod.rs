@@ -22,6 +22,7 @@ pub fn all() -> Vec<Tool> {
     let mut all = Vec::new();
     all.extend(find::tools());
     all.extend(runs::tools());
+    all.extend(runs::stored::tools());
     all.extend(authorize::tools());
     all.extend(introspect::tools());
     all.extend(check::tools());

@@ -5,5 +5,6 @@ pub mod details;
 pub mod dotenv;
 pub mod environment;
 pub mod plan;
+pub mod report;
 pub mod stats;
 mod upload;

@@ -1,5 +1,7 @@
 //! Reading runs: brief replies, statistics and warnings; comparing them; examples; requests that are not saved.
 
+mod comparing;
+mod examples;
 mod reading;
 mod unsaved;
 mod warnings;

@@ -1,6 +1,7 @@
 //! The tools that prepare and run requests, and read stored runs.
 
 mod arguments;
+pub mod stored;
 mod target;
 
 pub use self::arguments::ScopeArguments;
