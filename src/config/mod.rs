@@ -79,6 +79,8 @@ pub enum Toolset {
     Suites,
     Assist,
     Workbench,
+    /// A small choice from the toolsets above.
+    Lean,
     BrunoMcp,
 }
 

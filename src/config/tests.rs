@@ -91,7 +91,7 @@ fn a_bad_value_names_its_variable_and_what_it_takes() {
         ("BRUNO_MAX_REPLY_BYTES", "-1", "a whole number from 1 to 4294967295"),
         ("BRUNO_READ_ONLY", "ture", "`true` or `false`"),
         ("BRUNO_SANDBOX", "node", "one of `safe`, `developer`"),
-        ("BRUNO_TOOLSETS", "all", "one of `core`, `suites`, `assist`, `workbench`, `bruno-mcp`"),
+        ("BRUNO_TOOLSETS", "all", "one of `core`, `suites`, `assist`, `workbench`, `lean`, `bruno-mcp`"),
         ("BRUNO_LOG_LEVEL", "loud", "one of `error`, `warn`, `info`, `debug`"),
         ("BRUNO_MCP_HOST", "example.test", "an IP address, such as 127.0.0.1 or 0.0.0.0"),
     ] {

@@ -19,10 +19,10 @@ use tokio_util::task::TaskTracker;
 use super::call::{Progress, Step};
 use super::call_log::{CallLog, Entry};
 use super::cancellation::{CallId, Cancellations};
+use super::offer::Offer;
 use super::registry::Registry;
 use super::{Call, Tool, reply, resources, tools};
 use crate::app::App;
-use crate::config::Toolset;
 use crate::error::{Code, Result};
 
 /// A handler is cheap to clone, because stateless HTTP needs one for every request.
@@ -41,9 +41,8 @@ impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         let mut info = ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_resources().build())
             .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")));
-        // The instructions teach the core tools, and would mislead a client that has none of them.
-        if self.app.config.toolsets.contains(&Toolset::Core) {
-            info = info.with_instructions(include_str!("instructions.md"));
+        if let Some(instructions) = Offer::new(&self.registry).instructions() {
+            info = info.with_instructions(instructions);
         }
         info
     }
@@ -77,7 +76,7 @@ impl ServerHandler for Handler {
         request: ReadResourceRequestParams,
         _context: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        resources::read(&self.app, &request.uri).await.map(Into::into)
+        resources::read(&self.app, &request.uri, Offer::new(&self.registry)).await.map(Into::into)
     }
 
     async fn call_tool(
@@ -98,7 +97,7 @@ impl ServerHandler for Handler {
                 Err(error)
             }
         };
-        Ok(reply::from_outcome(outcome).into())
+        Ok(reply::from_outcome(outcome, Offer::new(&self.registry)).into())
     }
 }
 

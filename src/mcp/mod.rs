@@ -20,6 +20,7 @@ mod call;
 mod call_log;
 mod cancellation;
 mod handler;
+mod offer;
 mod registry;
 mod reply;
 mod resources;

@@ -6,6 +6,28 @@ use super::Tool;
 use crate::config::{Config, Toolset};
 use crate::error::{Code, Error, Result};
 
+/// The toolset `lean`, for clients that take few tools. These are enough for every usual job.
+const LEAN: [&str; 18] = [
+    "bruno_list_collections",
+    "bruno_search_requests",
+    "bruno_list_requests",
+    "bruno_get_request",
+    "bruno_list_environments",
+    "bruno_prepare_request",
+    "bruno_run_request",
+    "bruno_run_collection",
+    "bruno_get_request_run",
+    "bruno_compare_runs",
+    "bruno_check_collection",
+    "bruno_create_collection",
+    "bruno_create_request",
+    "bruno_create_environment",
+    "bruno_update_request",
+    "bruno_set_environment_variables",
+    "bruno_delete_request",
+    "bruno_import",
+];
+
 pub struct Registry {
     offered: IndexMap<&'static str, Tool>,
     /// The tools that are turned off, each with the error that a caller gets.
@@ -36,6 +58,11 @@ impl Registry {
         self.offered.values()
     }
 
+    /// Returns whether a tool has this name, even one that is turned off.
+    pub fn knows(&self, name: &str) -> bool {
+        self.offered.contains_key(name) || self.withheld.contains_key(name)
+    }
+
     /// Returns the metrics label for a call that `find` refuses. Unknown names share one label, or the metrics could
     /// grow without bound.
     pub fn label(&self, name: &str) -> &'static str {
@@ -54,7 +81,8 @@ impl Registry {
 }
 
 fn reason_to_withhold(tool: &Tool, config: &Config) -> Option<Error> {
-    let (code, cause) = if !config.toolsets.contains(&tool.toolset) {
+    let is_in_lean = config.toolsets.contains(&Toolset::Lean) && LEAN.contains(&tool.name);
+    let (code, cause) = if !config.toolsets.contains(&tool.toolset) && !is_in_lean {
         (Code::NotFound, "BRUNO_TOOLSETS does not name its toolset")
     } else if config.exclude_tools.iter().any(|name| name == tool.name) {
         (Code::NotFound, "BRUNO_EXCLUDE_TOOLS names it")

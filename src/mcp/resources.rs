@@ -4,6 +4,7 @@ use rmcp::ErrorData;
 use rmcp::model::{ReadResourceResult, Resource, ResourceContents, ResourceTemplate};
 use serde_json::json;
 
+use super::offer::Offer;
 use super::reply::{self, RunReply};
 use super::wording::ToolWording;
 use crate::app::App;
@@ -26,14 +27,15 @@ pub async fn list(app: &App) -> Result<Vec<Resource>, ErrorData> {
     Ok(runs.map(|run| Resource::new(format!("{PREFIX}{}", run.id), &run.subject.name).with_mime_type(JSON)).collect())
 }
 
-pub async fn read(app: &App, uri: &str) -> Result<ReadResourceResult, ErrorData> {
+pub async fn read(app: &App, uri: &str, offer: Offer<'_>) -> Result<ReadResourceResult, ErrorData> {
     let unknown = |message: String| ErrorData::resource_not_found(message, Some(json!({"uri": uri})));
     let id = uri.strip_prefix(PREFIX).ok_or_else(|| unknown(format!("a resource's URI begins with {PREFIX}")))?;
     let record = app.runs.find(id).await.map_err(|error| {
         let error = error.worded(&ToolWording);
-        unknown(format!("{error}; {}", error.hint.as_deref().unwrap_or_default()))
+        unknown(offer.usable_clauses(&format!("{error}; {}", error.hint.as_deref().unwrap_or_default())))
     })?;
-    let reply = reply::cut_to_size(RunReply::first(record), &app.config).await.map_err(internal)?;
+    let mut reply = reply::cut_to_size(RunReply::first(record), &app.config).await.map_err(internal)?;
+    offer.restrict(&mut reply);
     Ok(ReadResourceResult::new(vec![ResourceContents::text(reply.to_string(), uri).with_mime_type(JSON)]))
 }
 

@@ -4,6 +4,8 @@
 
 use std::fmt::Write;
 
+use rmcp::model::ReadResourceRequestParams;
+
 use crate::support::*;
 
 const TOOLSETS: [&str; 5] = ["core", "suites", "assist", "workbench", "bruno-mcp"];
@@ -20,6 +22,50 @@ async fn tools(settings: &[(&str, &str)]) -> Vec<Value> {
 async fn the_default_list_is_small() {
     let bytes = json!(tools(&[]).await).to_string().len();
     assert!(bytes <= 48_000, "{bytes} bytes");
+}
+
+#[tokio::test]
+async fn the_lean_list_is_smaller() {
+    let lean = tools(&[("BRUNO_TOOLSETS", "lean")]).await;
+    let bytes = json!(lean).to_string().len();
+    assert!(lean.len() <= 20 && bytes <= 20_000, "{} tools in {bytes} bytes", lean.len());
+}
+
+#[tokio::test]
+async fn instructions_descriptions_and_hints_name_only_tools_that_are_on_offer() {
+    let api = Api::start().await;
+    let workspace = Workspace::new()
+        .bru_collection("c")
+        .file("c/environments/dev.bru", "vars:secret [\n  key\n]\n")
+        .file("c/r.bru", bru("GET", &api.url("/{{key}}")));
+    for (setting, is_secret_settable) in [
+        (("BRUNO_READ_ONLY", "false"), true),
+        (("BRUNO_TOOLSETS", "lean"), true),
+        (("BRUNO_TOOLSETS", "core"), false),
+        (("BRUNO_READ_ONLY", "true"), false),
+        (("BRUNO_EXCLUDE_TOOLS", "bruno_list_requests,bruno_get_request_run,bruno_list_request_runs"), true),
+    ] {
+        let daemon = Daemon::start_with(&workspace, &[setting]).await;
+        let request = |name| json!({"collection_path": "c", "item_pathname": name, "environment_name": "dev"});
+        let warnings = daemon.call("bruno_run_request", request("r.bru")).await["warnings"].to_string();
+        assert!(warnings.contains("the secret `key` has no value"), "{warnings}");
+        assert_eq!(warnings.contains("bruno_set_environment_variables"), is_secret_settable, "{setting:?}");
+
+        let listed = daemon.client.list_all_tools().await.unwrap();
+        let absent_run =
+            daemon.client.read_resource(ReadResourceRequestParams::new("bruno://request-run/absent")).await;
+        let texts = [
+            daemon.client.peer_info().unwrap().instructions.clone().unwrap(),
+            json!(listed).to_string(),
+            daemon.error("bruno_run_request", request("nothing-like-it.bru")).await.to_string(),
+            absent_run.unwrap_err().to_string(),
+        ];
+        let (texts, offered) = (texts.join(" "), daemon.tool_names().await);
+        for word in texts.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_') {
+            let is_tool = word.starts_with("bruno_") && word != "bruno_config";
+            assert!(!is_tool || offered.iter().any(|name| name == word), "{setting:?} names {word}");
+        }
+    }
 }
 
 #[tokio::test]
@@ -45,6 +91,10 @@ async fn the_reference_page_is_current() {
         for tool in tools(&[("BRUNO_TOOLSETS", toolset)]).await {
             current += &section(&tool, !allowed.contains(&tool));
         }
+    }
+    current += "\n## Toolset `lean`\n\nThis is a choice from the toolsets above.\n\n";
+    for tool in tools(&[("BRUNO_TOOLSETS", "lean")]).await {
+        writeln!(current, "- [`{name}`](#{name})", name = tool["name"].as_str().unwrap()).unwrap();
     }
     if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
         std::fs::write(REFERENCE, current).unwrap();

@@ -28,6 +28,7 @@ pub use self::lists::{Paging, Tree};
 pub use self::query::parse as parse_json_path;
 pub use self::runs::{ListedRun, RunReply, WithShortenedBodies};
 pub use self::selection::{DetailChoice, Selection};
+use super::offer::Offer;
 use super::wording::ToolWording;
 use crate::blocking::in_background;
 use crate::config::Config;
@@ -43,9 +44,9 @@ pub async fn cut_to_size(result: impl Reply, config: &Config) -> Result<Value> {
 }
 
 /// The result holds one JSON object, as `structuredContent` and again as compact text.
-pub fn from_outcome(outcome: Result<Value>) -> CallToolResult {
-    match outcome {
-        Ok(value) => CallToolResult::structured(value),
-        Err(error) => CallToolResult::structured_error(json!({"error": error.worded(&ToolWording)})),
-    }
+pub fn from_outcome(outcome: Result<Value>, offer: Offer<'_>) -> CallToolResult {
+    let is_error = outcome.is_err();
+    let mut reply = outcome.unwrap_or_else(|error| json!({"error": error.worded(&ToolWording)}));
+    offer.restrict(&mut reply);
+    if is_error { CallToolResult::structured_error(reply) } else { CallToolResult::structured(reply) }
 }
