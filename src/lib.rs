@@ -26,6 +26,7 @@ mod config;
 mod error;
 mod format;
 mod import;
+#[allow(dead_code, unused_imports)]
 mod javascript;
 mod mcp;
 mod model;
