@@ -13,12 +13,14 @@
 //! workspace, protocol, script, state
 //! format, javascript, net, variables
 //! model, config, budget, blocking
+//! caller
 //! error
 //! ```
 
 mod app;
 mod blocking;
 mod budget;
+mod caller;
 mod check;
 mod cli;
 mod compare;

@@ -5,23 +5,29 @@ use std::sync::Arc;
 use tokio_util::task::TaskTracker;
 
 use crate::blocking::{in_background, panicked};
+use crate::caller::{Caller, Role};
 use crate::error::Result;
 use crate::workspace::{Transaction, Workspace, WriteOptions};
 
 #[derive(Clone)]
 pub struct Files {
+    caller: Caller,
     workspace: Arc<Workspace>,
     writes: TaskTracker,
 }
 
 impl Files {
     pub fn new(workspace: Arc<Workspace>) -> Self {
-        Self { workspace, writes: TaskTracker::new() }
+        Self { caller: Caller::default(), workspace, writes: TaskTracker::new() }
+    }
+
+    pub fn for_caller(&self, caller: Caller) -> Self {
+        Self { caller, ..self.clone() }
     }
 
     /// Returns the same files, in which a folder that lies in no collection counts as a collection.
     pub fn with_bare_folders(&self) -> Self {
-        Self { workspace: Arc::new(self.workspace.with_bare_folders()), writes: self.writes.clone() }
+        Self { workspace: Arc::new(self.workspace.with_bare_folders()), ..self.clone() }
     }
 
     /// Returns the workspace, for a change that also reads files while it holds its transaction.
@@ -47,6 +53,7 @@ impl Files {
         options: WriteOptions,
         change: impl FnOnce(Transaction) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        self.caller.require(Role::Write, "changing a file")?;
         let transaction = self.workspace.begin(options).await?;
         self.writes.spawn_blocking(move || change(transaction)).await.map_err(|_| panicked())?
     }

@@ -11,6 +11,7 @@ mod examples;
 mod files;
 mod folders;
 mod patch;
+mod replicas;
 mod requests;
 mod runs;
 mod status;
@@ -25,21 +26,25 @@ pub use self::environments::Environments;
 pub use self::examples::NewExample;
 pub use self::folders::{FolderChange, Folders};
 pub use self::patch::RequestPatch;
+pub use self::replicas::Replicas;
 pub use self::requests::{RequestChange, Requests};
 pub use self::runs::{Launch, Listener, RunHandle, Runs};
 pub use self::status::{Status, WorkspaceInfo};
 pub use self::tabs::{CollectionTab, FolderTab, RequestTab};
 
 use self::files::Files;
+use crate::caller::Caller;
 use crate::check::{self, Finding};
 use crate::compare::Comparison;
 use crate::config::Config;
 use crate::error::{Result, Wording};
 use crate::workspace::{Changed, SavedRequest, Workspace, WriteOptions};
 
-/// Everything that a front end needs to serve one workspace.
+/// Everything that a front end needs to serve one workspace to one caller.
 pub struct App {
     pub config: Arc<Config>,
+    pub caller: Caller,
+    pub replicas: Replicas,
     workspace: Arc<Workspace>,
     pub runs: Runs,
     pub collections: Collections,
@@ -51,14 +56,28 @@ pub struct App {
 }
 
 impl App {
+    /// Opens the workspace for the default caller, who may do everything.
     pub fn open(config: Config) -> Result<Self> {
         let config = Arc::new(config);
         let workspace = Arc::new(Workspace::open(&config)?);
-        let runs = Runs::new(config.clone(), workspace.clone())?;
-        let files = Files::new(workspace.clone());
-        Ok(Self {
+        let replicas = Replicas::open();
+        let runs = Runs::new(config.clone(), workspace.clone(), replicas.store.clone())?;
+        Ok(Self::assemble(config, Caller::default(), replicas, runs, Files::new(workspace)))
+    }
+
+    /// Returns the same application with another caller's role, contexts and stored runs. This is cheap.
+    pub fn for_caller(&self, caller: Caller) -> Self {
+        let runs = self.runs.for_caller(caller.clone());
+        let files = self.files.for_caller(caller.clone());
+        Self::assemble(self.config.clone(), caller, self.replicas.clone(), runs, files)
+    }
+
+    fn assemble(config: Arc<Config>, caller: Caller, replicas: Replicas, runs: Runs, files: Files) -> Self {
+        Self {
             config,
-            workspace,
+            caller,
+            replicas,
+            workspace: files.workspace(),
             runs,
             collections: Collections(files.clone()),
             folders: Folders(files.clone()),
@@ -66,7 +85,7 @@ impl App {
             environments: Environments(files.clone()),
             by_path: ByPath(files.with_bare_folders()),
             files,
-        })
+        }
     }
 
     /// Finds the faults in a collection without sending anything. Without an `environment`, a variable of any
@@ -98,7 +117,7 @@ impl App {
     }
 
     pub fn status(&self) -> Status {
-        Status::new(&self.config, self.workspace_info(), self.runs.in_flight())
+        Status::new(&self.config, self.caller.clone(), self.workspace_info(), self.runs.in_flight())
     }
 
     pub fn workspace_info(&self) -> WorkspaceInfo {

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::caller::Caller;
 use crate::config::{Config, Sandbox, SsrfProtection, Toolset};
 use crate::workspace::{Uid, Workspace};
 
@@ -9,6 +10,7 @@ use crate::workspace::{Uid, Workspace};
 pub struct Status {
     status: &'static str,
     version: &'static str,
+    caller: Caller,
     workspace: WorkspaceInfo,
     global_environment: Option<String>,
     sandbox: Sandbox,
@@ -40,10 +42,11 @@ pub struct WorkspaceInfo {
 }
 
 impl Status {
-    pub(super) fn new(config: &Config, workspace: WorkspaceInfo, runs_in_flight: usize) -> Self {
+    pub(super) fn new(config: &Config, caller: Caller, workspace: WorkspaceInfo, runs_in_flight: usize) -> Self {
         Self {
             status: "ok",
             version: env!("CARGO_PKG_VERSION"),
+            caller,
             workspace,
             global_environment: config.global_environment.clone(),
             sandbox: config.sandbox,

@@ -3,14 +3,18 @@
 use std::collections::HashMap;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::credentials::is_credential;
+use super::oidc::{OidcSettings, WrittenUrl, is_loopback};
 use super::sources::{Flag, Sources, invalid};
+use super::tokens_file::TokensFile;
 use super::{Config, DEFAULT_ADDRESS, ProcessEnvironment, SsrfProtection, Toolset, Transport};
 use crate::error::Result;
 
 const TOKEN: &str = "BRUNO_MCP_TOKEN";
+const TOKENS_FILE: &str = "BRUNO_MCP_TOKENS_FILE";
 const SECRETS_KEY: &str = "BRUNO_SECRETS_KEY";
 
 impl Config {
@@ -36,11 +40,15 @@ impl Config {
             return Err(invalid("BRUNO_WORKSPACE is not set: give it the folder that holds your collections"));
         };
         let address = address(&set)?;
+        let token = set.secret(TOKEN)?;
+        let tokens_file = set.text(TOKENS_FILE).map(|path| TokensFile::open(path.into(), token.clone())).transpose()?;
         let daemon = Self {
             transport,
             host: address.ip(),
             port: address.port(),
-            token: set.secret(TOKEN)?,
+            token,
+            tokens_file: tokens_file.map(Arc::new),
+            oidc: oidc(&set)?,
             allowed_origins: set.list("BRUNO_MCP_ALLOWED_ORIGINS"),
             ..Self::new(workspace)
         };
@@ -107,9 +115,9 @@ impl Config {
     }
 }
 
-/// Returns whether a variable of this name gives the daemon its token, its key or its login to a secret manager.
+/// Returns whether a variable of this name gives the daemon a token, its key, or its login to another service.
 pub fn is_own_secret(name: &str) -> bool {
-    [TOKEN, SECRETS_KEY].contains(&name.trim_end_matches("_FILE")) || is_credential(name)
+    [TOKEN, SECRETS_KEY].contains(&name.trim_end_matches("_FILE")) || name == TOKENS_FILE || is_credential(name)
 }
 
 pub fn process_environment() -> HashMap<String, String> {
@@ -123,6 +131,20 @@ fn address(set: &Sources) -> Result<SocketAddr> {
     })?;
     let port = set.number("BRUNO_MCP_PORT", 0..=u16::MAX)?;
     Ok(SocketAddr::new(host.unwrap_or(DEFAULT_ADDRESS.ip()), port.unwrap_or(DEFAULT_ADDRESS.port())))
+}
+
+fn oidc(set: &Sources) -> Result<Option<OidcSettings>> {
+    let issuer = set.parsed("BRUNO_OIDC_ISSUER", "an https URL, or an http URL on loopback", |text| {
+        WrittenUrl::parse(text).filter(|url| url.parsed.scheme() == "https" || is_loopback(&url.parsed))
+    })?;
+    let public_url =
+        set.parsed("BRUNO_PUBLIC_URL", "a URL such as https://bruno.example.com/mcp", WrittenUrl::parse)?;
+    let audience = set.text("BRUNO_OIDC_AUDIENCE");
+    let Some(issuer) = issuer else { return Ok(None) };
+    let Some(public_url) = public_url else {
+        return Err(invalid("BRUNO_OIDC_ISSUER needs BRUNO_PUBLIC_URL: give it the MCP address that clients use"));
+    };
+    Ok(Some(OidcSettings { issuer, audience: audience.unwrap_or_else(|| public_url.text.clone()), public_url }))
 }
 
 fn workspace(set: &Sources) -> Result<Option<PathBuf>> {

@@ -2,19 +2,26 @@
 
 pub mod credentials;
 mod load;
+mod oidc;
+mod secret;
 mod sources;
 #[cfg(test)]
 mod tests;
+mod tokens_file;
 
 use std::collections::HashMap;
 use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::load::{is_own_secret, process_environment};
+pub use self::oidc::{OidcSettings, WrittenUrl, is_loopback};
+pub use self::secret::Secret;
 pub use self::sources::Flag;
+pub use self::tokens_file::TokensFile;
 
 const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(std::net::Ipv4Addr::LOCALHOST), 3847);
 
@@ -29,6 +36,8 @@ pub struct Config {
     pub(crate) host: IpAddr,
     pub(crate) port: u16,
     pub(crate) token: Option<Secret>,
+    pub(crate) tokens_file: Option<Arc<TokensFile>>,
+    pub(crate) oidc: Option<OidcSettings>,
     pub(crate) allowed_origins: Vec<String>,
     pub(crate) toolsets: Vec<Toolset>,
     pub(crate) exclude_tools: Vec<String>,
@@ -99,22 +108,6 @@ pub enum SsrfProtection {
     Off,
 }
 
-/// Text that debug output cannot show.
-#[derive(Clone)]
-pub struct Secret(String);
-
-impl Secret {
-    pub fn reveal(&self) -> &str {
-        &self.0
-    }
-}
-
-impl std::fmt::Debug for Secret {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str("********")
-    }
-}
-
 /// Environment variables, which debug output does not show because any of them may hold a credential.
 #[derive(Clone, Default)]
 pub struct ProcessEnvironment(HashMap<String, String>);
@@ -150,6 +143,8 @@ impl Config {
             host: DEFAULT_ADDRESS.ip(),
             port: DEFAULT_ADDRESS.port(),
             token: None,
+            tokens_file: None,
+            oidc: None,
             allowed_origins: Vec::new(),
             toolsets: vec![Toolset::Core, Toolset::Suites, Toolset::Assist, Toolset::Workbench],
             exclude_tools: Vec::new(),

@@ -11,7 +11,7 @@ use figment::value::{Dict, Map};
 use figment::{Figment, Metadata, Profile, Provider};
 use serde::de::DeserializeOwned;
 
-use super::Secret;
+use super::secret::Secret;
 use crate::error::{Code, Error, Result};
 
 /// A value from the command line, which takes precedence over an environment variable.
@@ -128,13 +128,13 @@ impl Sources {
         let file_variable = format!("{name}_FILE");
         match (self.text(name), self.text(&file_variable)) {
             (Some(_), Some(_)) => Err(invalid(format!("{name} and {file_variable} are both set: keep one"))),
-            (value, None) => Ok(value.map(Secret)),
+            (value, None) => Ok(value.map(Secret::new)),
             (None, Some(path)) => {
                 let content = std::fs::read_to_string(&path)
                     .map_err(|cause| invalid(format!("{file_variable}: cannot read {path:?}: {cause}")))?;
                 match content.trim_start_matches('\u{feff}').trim() {
                     "" => Err(invalid(format!("{file_variable}: {path:?} is empty"))),
-                    value => Ok(Some(Secret(value.to_owned()))),
+                    value => Ok(Some(Secret::new(value))),
                 }
             }
         }

@@ -153,7 +153,8 @@ fn the_manual_and_the_example_name_every_setting_with_its_default() {
 
     let is_name = |text: &&str| text.starts_with("BRUNO_") && !text.contains(' ');
     let read: BTreeSet<_> = include_str!("load.rs").split('"').filter(is_name).collect();
-    assert_eq!(example.keys().map(|name| name.trim_end_matches("_FILE")).collect::<BTreeSet<_>>(), read);
+    let without_file = |name: &&'static str| name.trim_end_matches("_FILE");
+    assert_eq!(BTreeSet::from_iter(example.keys().map(without_file)), read.iter().map(without_file).collect());
 
     let defaults: Vec<_> = example.into_iter().filter(|(_, default)| !default.is_empty()).collect();
     let documented = load(&defaults).unwrap();

@@ -36,6 +36,13 @@ pub enum Code {
     Auth,
     Script,
     InvalidRequest,
+    // The codes below are last, so that the others keep their numbers.
+    /// The caller's role does not allow the call.
+    Forbidden,
+    /// The shared store is down, slow or full.
+    Unavailable,
+    /// The replica that executed a run stopped before the run ended.
+    Interrupted,
 }
 
 /// A failure, with its location and a hint where those are known.

@@ -1,5 +1,6 @@
 //! Records each tool call as one log line and in the metrics. No variable, header or body gets into either.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use prometheus_client::metrics::counter::Counter;
@@ -9,6 +10,7 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 use serde_json::{Map, Value, json};
 
+use crate::caller::Caller;
 use crate::error::Error;
 use crate::model::millis;
 
@@ -30,16 +32,18 @@ pub struct CallLog {
 /// What is noted about a call when it begins.
 pub struct Entry {
     tool: &'static str,
+    caller: Arc<str>,
     began: Instant,
     correlation_id: Option<String>,
     arguments: Option<String>,
 }
 
 impl Entry {
-    pub fn begin(tool: &'static str, arguments: &Map<String, Value>) -> Self {
+    pub fn begin(tool: &'static str, caller: &Caller, arguments: &Map<String, Value>) -> Self {
         let correlation_id = arguments.get("correlation_id").and_then(Value::as_str);
         Self {
             tool,
+            caller: caller.name.clone(),
             began: Instant::now(),
             correlation_id: correlation_id.map(|id| format!("{id:.MAX_LOGGED_CHARS$}")),
             arguments: tracing::enabled!(tracing::Level::DEBUG).then(|| summarise(arguments)),
@@ -79,11 +83,19 @@ impl CallLog {
     }
 
     fn finish(&self, entry: Entry, outcome: &str) {
-        let Entry { tool, began, correlation_id, arguments } = entry;
+        let Entry { tool, caller, began, correlation_id, arguments } = entry;
         let elapsed = began.elapsed();
         self.calls.get_or_create(&[("tool", tool)]).inc();
         self.seconds.get_or_create(&[("tool", tool)]).observe(elapsed.as_secs_f64());
-        tracing::info!(tool, outcome, duration_ms = millis(elapsed), correlation_id, arguments, "tool call");
+        tracing::info!(
+            tool,
+            caller = &*caller,
+            outcome,
+            duration_ms = millis(elapsed),
+            correlation_id,
+            arguments,
+            "tool call"
+        );
     }
 
     /// Returns the metrics in Prometheus's text format.

@@ -4,12 +4,19 @@
 //! without a session id is cancelled only by closing its connection.
 
 use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use http::{HeaderMap, HeaderName};
 use parking_lot::Mutex;
 use rmcp::model::RequestId;
+use serde_json::json;
+use tokio::sync::broadcast::Receiver;
+use tokio::sync::broadcast::error::RecvError;
 use tokio_util::sync::CancellationToken;
+
+use crate::caller::Caller;
+use crate::state::Key;
 
 pub const SESSION_HEADER: HeaderName = HeaderName::from_static("mcp-session-id");
 
@@ -18,20 +25,13 @@ const MAX_SESSION_ID_BYTES: usize = 128;
 const EARLY_LIFETIME: Duration = Duration::from_secs(2);
 const MAX_EARLY: usize = 256;
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct CallId {
-    session: Vec<u8>,
-    request: RequestId,
-}
-
-impl CallId {
-    pub fn new(headers: &HeaderMap, request: RequestId) -> Option<Self> {
-        let session = headers.get(SESSION_HEADER)?.as_bytes();
-        if session.is_empty() || session.len() > MAX_SESSION_ID_BYTES {
-            return None;
-        }
-        Some(Self { session: session.to_vec(), request })
+/// Returns the key of a call, or `None` if its request has no session id. No caller can name another's call.
+pub fn call_key(caller: &Caller, headers: &HeaderMap, request: &RequestId) -> Option<Key> {
+    let session = headers.get(SESSION_HEADER)?.to_str().ok()?;
+    if session.is_empty() || session.len() > MAX_SESSION_ID_BYTES {
+        return None;
     }
+    Some(Key { owner: caller.owner.clone(), name: json!([session, request]).to_string() })
 }
 
 #[derive(Default)]
@@ -39,19 +39,19 @@ pub struct Cancellations(Mutex<State>);
 
 #[derive(Default)]
 struct State {
-    in_flight: HashMap<CallId, CancellationToken>,
+    in_flight: HashMap<Key, CancellationToken>,
     /// The notifications that matched no call when they arrived, oldest first.
-    early: VecDeque<(CallId, Instant)>,
+    early: VecDeque<(Key, Instant)>,
 }
 
 /// Keeps a call cancellable until this is dropped.
 pub struct Registration<'a> {
     cancellations: &'a Cancellations,
-    id: CallId,
+    id: Key,
 }
 
 impl Cancellations {
-    pub fn register(&self, id: CallId, token: CancellationToken) -> Registration<'_> {
+    pub fn register(&self, id: Key, token: CancellationToken) -> Registration<'_> {
         let mut state = self.0.lock();
         state.early.retain(|(_, arrived)| arrived.elapsed() < EARLY_LIFETIME);
         if let Some(index) = state.early.iter().position(|(early, _)| *early == id) {
@@ -62,16 +62,33 @@ impl Cancellations {
         Registration { cancellations: self, id }
     }
 
-    pub fn cancel(&self, id: CallId) {
+    /// Returns whether the call is in flight in this process.
+    pub fn cancel(&self, id: Key) -> bool {
         let mut state = self.0.lock();
         if let Some(token) = state.in_flight.get(&id) {
             token.cancel();
-            return;
+            return true;
         }
+        // A replica also hears its own announcements.
+        state.early.retain(|(early, _)| *early != id);
         if state.early.len() == MAX_EARLY {
             state.early.pop_front();
         }
         state.early.push_back((id, Instant::now()));
+        false
+    }
+
+    /// Cancels the calls whose notifications reached other replicas, for as long as the store is open.
+    pub async fn follow(self: Arc<Self>, mut announced: Receiver<Key>) {
+        loop {
+            match announced.recv().await {
+                Ok(id) => {
+                    self.cancel(id);
+                }
+                Err(RecvError::Lagged(_)) => {}
+                Err(RecvError::Closed) => return,
+            }
+        }
     }
 }
 
@@ -85,8 +102,9 @@ impl Drop for Registration<'_> {
 mod tests {
     use super::*;
 
-    fn id(session: &str, request: i64) -> CallId {
-        CallId { session: session.into(), request: RequestId::Number(request) }
+    fn id(session: &str, request: i64) -> Key {
+        let headers = HeaderMap::from_iter([(SESSION_HEADER, session.parse().unwrap())]);
+        call_key(&Caller::default(), &headers, &RequestId::Number(request)).unwrap()
     }
 
     #[test]

@@ -18,14 +18,15 @@ use tokio_util::task::TaskTracker;
 
 use super::call::{Progress, Step};
 use super::call_log::{CallLog, Entry};
-use super::cancellation::{CallId, Cancellations};
+use super::cancellation::{Cancellations, call_key};
 use super::offer::Offer;
 use super::registry::Registry;
 use super::{Call, Tool, reply, resources, tools};
 use crate::app::App;
+use crate::caller::Caller;
 use crate::error::{Code, Result};
 
-/// A handler is cheap to clone, because stateless HTTP needs one for every request.
+/// A handler serves one caller. It is cheap to clone, because stateless HTTP needs one for every request.
 #[derive(Clone)]
 pub struct Handler {
     pub app: Arc<App>,
@@ -41,7 +42,7 @@ impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         let mut info = ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_resources().build())
             .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")));
-        if let Some(instructions) = Offer::new(&self.registry).instructions() {
+        if let Some(instructions) = self.offer().instructions() {
             info = info.with_instructions(instructions);
         }
         info
@@ -52,7 +53,7 @@ impl ServerHandler for Handler {
         _page: Option<PaginatedRequestParams>,
         _context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.registry.offered().map(Tool::listing).collect()))
+        Ok(ListToolsResult::with_all_items(self.registry.offered_to(&self.app.caller).map(Tool::listing).collect()))
     }
 
     async fn list_resources(
@@ -76,7 +77,7 @@ impl ServerHandler for Handler {
         request: ReadResourceRequestParams,
         _context: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        resources::read(&self.app, &request.uri, Offer::new(&self.registry)).await.map(Into::into)
+        resources::read(&self.app, &request.uri, self.offer()).await.map(Into::into)
     }
 
     async fn call_tool(
@@ -85,10 +86,13 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = request.arguments.unwrap_or_default();
-        let outcome = match self.registry.find(&request.name) {
+        let outcome = match self.registry.find(&request.name, &self.app.caller) {
             Ok(tool) => self.calls.track_future(self.call(tool, arguments, &context)).await?,
             Err(error) => {
-                self.log.record(Entry::begin(self.registry.label(&request.name), &arguments), Some(&error));
+                self.log.record(
+                    Entry::begin(self.registry.label(&request.name), &self.app.caller, &arguments),
+                    Some(&error),
+                );
                 // MCP makes an unknown tool an error of the protocol, not of a tool.
                 if error.code == Code::NotFound {
                     let message = format!("{error}; {}", error.hint.as_deref().unwrap_or("no tool is offered"));
@@ -97,30 +101,41 @@ impl ServerHandler for Handler {
                 Err(error)
             }
         };
-        Ok(reply::from_outcome(outcome, Offer::new(&self.registry)).into())
+        Ok(reply::from_outcome(outcome, self.offer()).into())
     }
 }
 
 impl Handler {
     pub fn new(app: App, metrics: prometheus_client::registry::Registry) -> Result<Self> {
+        let cancellations = Arc::new(Cancellations::default());
+        if let Some(announced) = app.replicas.cancelled_calls() {
+            tokio::spawn(cancellations.clone().follow(announced));
+        }
         Ok(Self {
             registry: Arc::new(Registry::new(tools::all(), &app.config)?),
             app: Arc::new(app),
             log: Arc::new(CallLog::new(metrics)),
             calls: TaskTracker::new(),
-            cancellations: Arc::default(),
+            cancellations,
             shutdown: CancellationToken::new(),
         })
+    }
+
+    pub fn for_caller(&self, caller: Caller) -> Self {
+        Self { app: Arc::new(self.app.for_caller(caller)), ..self.clone() }
     }
 
     pub fn metrics(&self) -> String {
         self.log.metrics(self.app.runs.in_flight())
     }
 
-    /// Cancels the call with this id, if it belongs to the session that the HTTP `headers` name.
-    pub fn cancel(&self, headers: &HeaderMap, request: RequestId) {
-        if let Some(id) = CallId::new(headers, request) {
-            self.cancellations.cancel(id);
+    /// Cancels the call with this id on whichever replica, if it belongs to the session that the HTTP `headers` name.
+    pub async fn cancel(&self, headers: &HeaderMap, request: RequestId) {
+        let Some(call) = call_key(&self.app.caller, headers, &request) else { return };
+        if !self.cancellations.cancel(call.clone())
+            && let Err(error) = self.app.replicas.announce_cancelled_call(&call).await
+        {
+            tracing::warn!(%error, "a cancellation did not reach the other replicas");
         }
     }
 
@@ -137,6 +152,10 @@ impl Handler {
         self.app.drain().await;
     }
 
+    fn offer(&self) -> Offer<'_> {
+        Offer::new(&self.registry, &self.app.caller)
+    }
+
     /// Returns the tool's outcome, or a protocol error if the call was dropped.
     async fn call(
         &self,
@@ -144,16 +163,17 @@ impl Handler {
         arguments: Map<String, Value>,
         context: &RequestContext<RoleServer>,
     ) -> Result<Result<Value>, ErrorData> {
-        let entry = Entry::begin(tool.name, &arguments);
+        let entry = Entry::begin(tool.name, &self.app.caller, &arguments);
         let cancelled = context.ct.child_token();
-        let id = context.extensions.get::<Parts>().and_then(|head| CallId::new(&head.headers, context.id.clone()));
+        let id =
+            context.extensions.get::<Parts>().and_then(|head| call_key(&self.app.caller, &head.headers, &context.id));
         let _registration = id.map(|id| self.cancellations.register(id, cancelled.clone()));
         let (sender, mut steps) = mpsc::unbounded_channel();
         let progress = Progress(context.meta.get_progress_token().map(|_| sender));
         let call = Call { app: self.app.clone(), progress, cancelled: cancelled.clone() };
         let mut running = std::pin::pin!(tool.call(call, arguments));
         // A call that is cancelled before it begins does nothing at all.
-        let can_be_dropped = cancelled.is_cancelled() || !tool.effect.handles_cancellation();
+        let can_be_dropped = cancelled.is_cancelled() || !tool.handles_cancellation;
         let outcome = loop {
             tokio::select! {
                 biased;

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::registry::Registry;
+use crate::caller::Caller;
 
 /// Each line is a unit that is dropped if it names a tool that is not on offer.
 const INSTRUCTIONS: &str = include_str!("instructions.md");
@@ -18,11 +19,12 @@ const NESTED_FIELDS: [&str; 5] = ["error", "results", "failures", "parse_failure
 #[derive(Clone, Copy)]
 pub struct Offer<'a> {
     registry: &'a Registry,
+    caller: &'a Caller,
 }
 
 impl<'a> Offer<'a> {
-    pub fn new(registry: &'a Registry) -> Self {
-        Self { registry }
+    pub fn new(registry: &'a Registry, caller: &'a Caller) -> Self {
+        Self { registry, caller }
     }
 
     /// Returns `None` if none of the tools that the instructions teach is on offer.
@@ -67,6 +69,6 @@ impl<'a> Offer<'a> {
     fn can_follow(&self, text: &str) -> bool {
         let words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
         let mut tools = words.filter(|word| word.starts_with(TOOL_PREFIX) && self.registry.knows(word));
-        tools.all(|name| self.registry.find(name).is_ok())
+        tools.all(|name| self.registry.find(name, self.caller).is_ok())
     }
 }

@@ -1,8 +1,9 @@
-//! Decides which tools the operator's settings offer. Both the tool list and the dispatch of calls use it.
+//! Decides which tools the operator's settings offer, and to whom. Both the tool list and the dispatch of calls use it.
 
 use indexmap::IndexMap;
 
 use super::Tool;
+use crate::caller::Caller;
 use crate::config::{Config, Toolset};
 use crate::error::{Code, Error, Result};
 
@@ -58,6 +59,10 @@ impl Registry {
         self.offered.values()
     }
 
+    pub fn offered_to<'a>(&'a self, caller: &'a Caller) -> impl Iterator<Item = &'a Tool> {
+        self.offered().filter(|tool| tool.role <= caller.role)
+    }
+
     /// Returns whether a tool has this name, even one that is turned off.
     pub fn knows(&self, name: &str) -> bool {
         self.offered.contains_key(name) || self.withheld.contains_key(name)
@@ -66,17 +71,19 @@ impl Registry {
     /// Returns the metrics label for a call that `find` refuses. Unknown names share one label, or the metrics could
     /// grow without bound.
     pub fn label(&self, name: &str) -> &'static str {
-        self.withheld.get_key_value(name).map_or("unknown", |(name, _)| name)
+        self.offered.keys().chain(self.withheld.keys()).find(|known| **known == name).unwrap_or(&"unknown")
     }
 
-    pub fn find(&self, name: &str) -> Result<&Tool> {
+    pub fn find(&self, name: &str, caller: &Caller) -> Result<&Tool> {
         if let Some(tool) = self.offered.get(name) {
+            caller.require(tool.role, format_args!("`{name}`"))?;
             return Ok(tool);
         }
         if let Some(reason) = self.withheld.get(name) {
             return Err(reason.clone());
         }
-        Err(Error::new(Code::NotFound, format!("there is no tool `{name:.100}`")).suggest(name, self.offered.keys()))
+        let known = self.offered_to(caller).map(|tool| tool.name);
+        Err(Error::new(Code::NotFound, format!("there is no tool `{name:.100}`")).suggest(name, known))
     }
 }
 

@@ -8,7 +8,8 @@ use super::offer::Offer;
 use super::reply::{self, RunReply};
 use super::wording::ToolWording;
 use crate::app::App;
-use crate::error::Error;
+use crate::caller::Role;
+use crate::error::{Code, Error};
 
 const PREFIX: &str = "bruno://request-run/";
 const JSON: &str = "application/json";
@@ -23,6 +24,9 @@ pub fn template() -> ResourceTemplate {
 
 /// Lists the newest runs first.
 pub async fn list(app: &App) -> Result<Vec<Resource>, ErrorData> {
+    if app.caller.role < Role::Run {
+        return Ok(Vec::new());
+    }
     let runs = app.runs.list().await.map_err(internal)?.into_iter().take(MAX_LISTED);
     Ok(runs.map(|run| Resource::new(format!("{PREFIX}{}", run.id), &run.subject.name).with_mime_type(JSON)).collect())
 }
@@ -31,6 +35,9 @@ pub async fn read(app: &App, uri: &str, offer: Offer<'_>) -> Result<ReadResource
     let unknown = |message: String| ErrorData::resource_not_found(message, Some(json!({"uri": uri})));
     let id = uri.strip_prefix(PREFIX).ok_or_else(|| unknown(format!("a resource's URI begins with {PREFIX}")))?;
     let record = app.runs.find(id).await.map_err(|error| {
+        if error.code == Code::Unavailable {
+            return internal(error);
+        }
         let error = error.worded(&ToolWording);
         unknown(offer.usable_clauses(&format!("{error}; {}", error.hint.as_deref().unwrap_or_default())))
     })?;

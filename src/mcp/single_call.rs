@@ -11,6 +11,7 @@ use super::reply::UNLIMITED_BYTES;
 use super::tools;
 use super::wording::ToolWording;
 use crate::app::App;
+use crate::caller::Caller;
 use crate::config::{Config, Toolset};
 use crate::error::{Code, Error, Result};
 use crate::state::Status;
@@ -38,7 +39,7 @@ async fn call(
     cancelled: CancellationToken,
 ) -> Result<(Value, bool)> {
     let registry = Registry::new(tools::all(), &config)?;
-    let tool = registry.find(name)?;
+    let tool = registry.find(name, &Caller::default())?;
     let schema = tool.listing().input_schema;
     for limit in BODY_LIMITS {
         if let Some(property) = schema.get("properties").and_then(|properties| properties.get(limit)) {
@@ -50,7 +51,7 @@ async fn call(
     let app = Arc::new(App::open(config)?);
     let running =
         tool.call(Call { app: app.clone(), progress: Progress(None), cancelled: cancelled.clone() }, arguments);
-    let outcome = if tool.effect.handles_cancellation() {
+    let outcome = if tool.handles_cancellation {
         running.await
     } else {
         let outcome = cancelled.run_until_cancelled(running).await;

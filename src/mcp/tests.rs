@@ -149,6 +149,6 @@ fn settings_decide_what_is_offered_and_a_caller_is_told_which() {
     assert_eq!(names(&narrow), ["run"]);
     for (tool, setting) in [("delete", "BRUNO_READ_ONLY"), ("get", "BRUNO_EXCLUDE_TOOLS"), ("legacy", "BRUNO_TOOLSETS")]
     {
-        assert!(narrow.find(tool).err().unwrap().message.contains(setting), "{tool}");
+        assert!(narrow.find(tool, &Default::default()).err().unwrap().message.contains(setting), "{tool}");
     }
 }

@@ -11,6 +11,7 @@ use serde_json::{Map, Value};
 use super::arguments::{Function, Signature};
 use super::{Call, reply};
 use crate::blocking::panicked;
+use crate::caller::Role;
 use crate::config::Toolset;
 use crate::error::Result;
 
@@ -20,13 +21,18 @@ pub struct Tool {
     pub name: &'static str,
     pub toolset: Toolset,
     pub effect: Effect,
+    /// The lowest role that is shown the tool, and may call it.
+    pub role: Role,
+    /// A tool that sends must stop its run and report what was sent. Any other is simply dropped when it is cancelled,
+    /// so a write that is still waiting for its turn never happens.
+    pub handles_cancellation: bool,
     pub description: &'static str,
     /// The signature is built on first use, which keeps the start-up fast.
     signature: LazyLock<Signature>,
     run: Box<Run>,
 }
 
-/// What a tool does. Its hints, and whether read-only mode offers it, follow from this.
+/// What a tool does. Its hints, its role, and whether read-only mode offers it, follow from this.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
     /// The tool changes nothing and sends nothing.
@@ -35,7 +41,7 @@ pub enum Effect {
     Ask,
     /// The tool sends requests, whose effects the daemon cannot know.
     Send,
-    /// The tool changes only what the daemon holds in memory.
+    /// The tool changes only the state that the daemon keeps.
     Control,
     /// The tool adds files, and replaces none.
     Create,
@@ -50,10 +56,12 @@ impl Effect {
         matches!(self, Self::Create | Self::Update | Self::Delete)
     }
 
-    /// A tool that sends must stop its run and report what was sent. Any other is simply dropped when it is cancelled,
-    /// so a write that is still waiting for its turn never happens.
-    pub fn handles_cancellation(self) -> bool {
-        self == Self::Send
+    fn role(self) -> Role {
+        match self {
+            Self::Read => Role::Read,
+            Self::Ask | Self::Send | Self::Control => Role::Run,
+            Self::Create | Self::Update | Self::Delete => Role::Write,
+        }
     }
 
     fn hints(self) -> ToolAnnotations {
@@ -82,7 +90,27 @@ impl Tool {
             let outcome = handler.apply(call, F::read(signature, &arguments)?);
             Ok(Box::pin(async move { reply::cut_to_size(outcome.await?, &app.config).await }))
         });
-        Self { name, toolset, effect, description, signature: LazyLock::new(F::signature), run }
+        let (role, handles_cancellation) = (effect.role(), effect == Effect::Send);
+        Self {
+            name,
+            toolset,
+            effect,
+            role,
+            handles_cancellation,
+            description,
+            signature: LazyLock::new(F::signature),
+            run,
+        }
+    }
+
+    /// Raises the role of a tool that changes nothing, but shows secrets, contexts or stored runs.
+    pub fn needs(self, role: Role) -> Self {
+        Self { role: self.role.max(role), ..self }
+    }
+
+    /// Marks a tool that sends, but starts no run that it would have to report.
+    pub fn dropped_when_cancelled(self) -> Self {
+        Self { handles_cancellation: false, ..self }
     }
 
     /// Checks the arguments and runs the handler. A panic becomes the error `internal`.

@@ -112,6 +112,15 @@ pub fn rewrite_texts<E>(
     Ok(())
 }
 
+/// Reads an optional field in which `null` differs from having no value. The field must be left out when it is `None`.
+pub fn null_is_a_value<'de, D, T>(deserializer: D) -> Result<Option<T>, D::Error>
+where
+    D: serde::Deserializer<'de>,
+    T: serde::Deserialize<'de>,
+{
+    T::deserialize(deserializer).map(Some)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_with::skip_serializing_none;
 
+use super::json::null_is_a_value;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
@@ -33,11 +35,6 @@ pub struct TestResult {
     pub actual: Option<Value>,
     pub file: Option<String>,
     pub line: Option<u32>,
-}
-
-/// A test can expect `null`, which differs from having no expected value.
-fn null_is_a_value<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
-    Value::deserialize(deserializer).map(Some)
 }
 
 #[skip_serializing_none]

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::auth::{OAuth2, SendIn};
 use super::json;
 use crate::error::{Code, Error, Result};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Grant {
     ClientCredentials,
     Password,
@@ -18,7 +20,7 @@ pub enum Grant {
 }
 
 /// Everything that makes one token different from another, with variables filled in.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TokenKey {
     pub credentials_id: String,
     /// A request that only borrows another's token may name no valid grant.
@@ -32,7 +34,7 @@ pub struct TokenKey {
 }
 
 /// A provider's reply to a token request, with every field that it had.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Token {
     fields: Arc<Map<String, Value>>,
     pub obtained_at: SystemTime,
@@ -40,7 +42,7 @@ pub struct Token {
 }
 
 /// A browser authorization that has begun and is not finished.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PendingAuthorization {
     /// The browser must come back with this `state`.
     pub state: String,

@@ -2,6 +2,7 @@
 //!
 //! Users' requests never use it: it has no SSRF guard, and cannot send a request exactly as it was written.
 
+use std::error::Error as _;
 use std::path::Path;
 
 use reqwest::{Certificate, ClientBuilder};
@@ -25,6 +26,14 @@ pub fn daemon_client(ca_cert: Option<&Path>) -> Result<ClientBuilder> {
         .user_agent(concat!("bruno-headless/", env!("CARGO_PKG_VERSION")))
         .redirect(reqwest::redirect::Policy::none())
         .tls_certs_merge(authorities))
+}
+
+/// Returns why a call failed. The outer causes say little, and hold the whole URL.
+pub fn innermost_cause(error: &reqwest::Error) -> String {
+    match std::iter::successors(error.source(), |cause| (*cause).source()).last() {
+        Some(cause) => cause.to_string(),
+        None => "the connection was lost".to_owned(),
+    }
 }
 
 #[cfg(test)]

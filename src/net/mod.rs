@@ -23,7 +23,7 @@ mod unix;
 
 pub use self::connection::Connection;
 pub use self::cookies::{Cookie, CookieJar, CookieKey, StoredCookie, evict_cookies};
-pub use self::daemon_client::daemon_client;
+pub use self::daemon_client::{daemon_client, innermost_cause};
 pub use self::dial::SetupTimes;
 pub use self::fault::broken;
 pub use self::http::{HttpRequest, Reply, RequestBody, ResponseBody, upgraded};

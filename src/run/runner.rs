@@ -10,19 +10,34 @@ use super::scope::{RunScope, ScopeFiles, Services, fetch_external_secrets};
 use super::suite::{Plan, Selection};
 use crate::blocking::in_background;
 use crate::budget::Budget;
+use crate::caller::{Caller, Owner};
 use crate::config::Config;
 use crate::error::Result;
 use crate::script::SyntaxError;
 use crate::state::Store;
 use crate::workspace::{Collection, Edit, Item, NewRequest, Workspace};
 
+#[derive(Clone)]
 pub struct Runner {
     services: Arc<Services>,
+    /// Runs use the contexts of this caller.
+    owner: Owner,
 }
 
 impl Runner {
     pub fn new(config: Arc<Config>, workspace: Arc<Workspace>, store: Arc<dyn Store>) -> Result<Self> {
-        Ok(Self { services: Arc::new(Services::new(config, workspace, store)?) })
+        Ok(Self { services: Arc::new(Services::new(config, workspace, store)?), owner: Caller::default().owner })
+    }
+
+    /// Returns the same runner with another caller's contexts.
+    pub fn for_owner(&self, owner: Owner) -> Self {
+        Self { services: self.services.clone(), owner }
+    }
+
+    /// Waits for the refreshes of OAuth2 tokens that cancelled runs have left going.
+    pub async fn drain(&self) {
+        self.services.refreshes.close();
+        self.services.refreshes.wait().await;
     }
 
     pub fn budget(&self) -> &Budget {
@@ -56,7 +71,7 @@ impl Runner {
         })
         .await?;
         stopping.run_until_cancelled(fetch_external_secrets(&self.services, &mut files)).await;
-        Ok(Plan::new(RunScope::open(self.services.clone(), files).await?, selection, options))
+        Ok(Plan::new(RunScope::open(self.services.clone(), self.owner.clone(), files).await?, selection, options))
     }
 
     /// Shows a request as it would be sent. It sends nothing and runs no script.
@@ -98,7 +113,7 @@ impl Runner {
         })
         .await?;
         fetch_external_secrets(&self.services, &mut files).await;
-        Ok((RunScope::open(self.services.clone(), files).await?, item))
+        Ok((RunScope::open(self.services.clone(), self.owner.clone(), files).await?, item))
     }
 }
 

@@ -1,6 +1,5 @@
 //! Makes one HTTP call to a provider, and reads its JSON reply.
 
-use std::error::Error as _;
 use std::time::Duration;
 
 use http::StatusCode;
@@ -11,7 +10,7 @@ use url::{Position, Url};
 
 use super::failure::{Failure, Result};
 use crate::config::Config;
-use crate::net::daemon_client;
+use crate::net::{daemon_client, innermost_cause};
 
 const CALL_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_REPLY_BYTES: usize = 8 << 20;
@@ -104,13 +103,9 @@ fn refusal(host: &str, status: StatusCode, body: &[u8]) -> Failure {
     failure
 }
 
-/// Returns the innermost cause. The outer ones say little, and hold the whole URL.
 fn root_cause(error: &reqwest::Error) -> String {
     if error.is_timeout() {
         return format!("no answer came within {} s", CALL_TIMEOUT.as_secs());
     }
-    match std::iter::successors(error.source(), |cause| (*cause).source()).last() {
-        Some(cause) => cause.to_string(),
-        None => "the connection was lost".to_owned(),
-    }
+    innermost_cause(error)
 }

@@ -11,7 +11,7 @@ use sd_notify::NotifyState;
 use tokio::net::{TcpListener, TcpStream};
 use tokio_util::sync::CancellationToken;
 
-use super::access::Access;
+use super::auth::Authenticator;
 use super::errors::io_error;
 use super::{routes, systemd};
 use crate::config::Config;
@@ -28,7 +28,7 @@ const FIRST_REQUEST_TIMEOUT: Duration = Duration::from_millis(200);
 pub async fn serve(handler: &Handler, stop: &CancellationToken) -> Result<()> {
     let config = &handler.app.config;
     let listener = listen(config).await?;
-    let routes = TowerToHyperService::new(routes::all(handler, Access::new(config)));
+    let routes = TowerToHyperService::new(routes::all(handler, Authenticator::start(config)));
     systemd::notify(NotifyState::Ready);
 
     let mut http = http1::Builder::new();

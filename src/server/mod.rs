@@ -1,12 +1,13 @@
 //! Starts the daemon, serves MCP over HTTP or stdio, and stops without losing a call. It knows no particular tool.
 
-mod access;
+mod auth;
 mod errors;
 mod healthcheck;
 mod http;
 mod log_queue;
 mod logging;
 mod mcp_route;
+mod origins;
 mod routes;
 mod stdio;
 mod systemd;

@@ -1,8 +1,8 @@
 //! A context: the cookies, OAuth2 tokens and script variables that carry over from one run to the next.
 
-use std::collections::HashMap;
-
 use indexmap::IndexMap;
+use indexmap::map::serde_seq;
+use serde::{Deserialize, Serialize};
 
 use crate::model::{PendingAuthorization, Token, TokenKey};
 use crate::net::{CookieKey, StoredCookie, evict_cookies};
@@ -11,43 +11,51 @@ use crate::variables::{Layer, ScriptValue, ScriptValues};
 /// One environment keeps this many tokens, and as many pending authorizations.
 const MAX_TOKENS: usize = 64;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Context {
     /// Clearing a context raises its generation.
+    #[serde(skip)]
     pub generation: u64,
     /// All collections and environments share the cookies, as they would in a browser.
+    #[serde(with = "serde_seq")]
     cookies: IndexMap<CookieKey, Remembered<StoredCookie>>,
-    environments: HashMap<EnvironmentKey, EnvironmentState>,
+    #[serde(with = "serde_seq")]
+    environments: IndexMap<EnvironmentKey, EnvironmentState>,
 }
 
 /// Variables and tokens are kept apart for each collection and environment.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct EnvironmentKey {
     pub collection_path: String,
     pub environment: Option<String>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct EnvironmentState {
     pub variables: ScriptValues,
     /// The tokens are in the order in which they were last changed.
+    #[serde(with = "serde_seq")]
     pub tokens: IndexMap<TokenKey, Token>,
+    #[serde(with = "serde_seq")]
     pub authorizations: IndexMap<TokenKey, PendingAuthorization>,
-    variable_secrets: HashMap<(Layer, String), Vec<String>>,
+    #[serde(with = "serde_seq")]
+    variable_secrets: IndexMap<(Layer, String), Vec<String>>,
 }
 
 /// A value with the secrets that it holds. Later runs mask them, though their own files may not have those secrets.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Remembered<T> {
     pub value: T,
     pub secrets: Vec<String>,
 }
 
 /// A change to one name in a context. A value of `None` removes the name.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Change {
     Cookie(CookieKey, Option<Box<Remembered<StoredCookie>>>),
     Variable(EnvironmentKey, Layer, String, Option<Remembered<ScriptValue>>),
+    /// A run found this value outdated by a change to its file. A value that was set over another file's value stays.
+    Outdated(EnvironmentKey, Layer, String, ScriptValue),
     /// A server has sent a placeholder with this name.
     Taint(EnvironmentKey, String),
     Token(EnvironmentKey, TokenKey, Option<Token>),
@@ -94,6 +102,12 @@ impl Context {
             Change::Variable(environment, layer, name, value) => {
                 self.environment_mut(environment).set_variable(layer, name, value);
             }
+            Change::Outdated(environment, layer, name, outdated) => {
+                let state = self.environment_mut(environment);
+                if state.variables.get(layer, &name).is_some_and(|now| now.file_value == outdated.file_value) {
+                    state.set_variable(layer, name, None);
+                }
+            }
             Change::Taint(environment, name) => {
                 self.environment_mut(environment).variables.taint(&name);
             }
@@ -115,12 +129,12 @@ impl EnvironmentState {
     fn set_variable(&mut self, layer: Layer, name: String, value: Option<Remembered<ScriptValue>>) {
         let Some(Remembered { value, secrets }) = value else {
             self.variables.remove(layer, &name);
-            self.variable_secrets.remove(&(layer, name));
+            self.variable_secrets.swap_remove(&(layer, name));
             return;
         };
         self.variables.insert(layer, &name, value);
         if secrets.is_empty() {
-            self.variable_secrets.remove(&(layer, name));
+            self.variable_secrets.swap_remove(&(layer, name));
         } else {
             self.variable_secrets.insert((layer, name), secrets);
         }
@@ -145,6 +159,22 @@ pub fn put_last<T: Clone>(
 mod tests {
     use super::*;
     use crate::net::CookieJar;
+
+    #[test]
+    fn dropping_an_outdated_value_spares_one_that_another_run_has_set_since() {
+        let environment = EnvironmentKey { collection_path: "shop".into(), environment: None };
+        let over = |file_value: &str| -> ScriptValue {
+            serde_json::from_value(serde_json::json!({"value": "set", "file_value": file_value, "bytes": 1})).unwrap()
+        };
+        for (stored_over, is_kept) in [("old", false), ("new", true)] {
+            let mut context = Context::default();
+            let value = Remembered { value: over(stored_over), secrets: vec![] };
+            context.apply(Change::Variable(environment.clone(), Layer::Environment, "a".into(), Some(value)));
+            context.apply(Change::Outdated(environment.clone(), Layer::Environment, "a".into(), over("old")));
+            let variables = &context.environment(&environment).unwrap().variables;
+            assert_eq!(variables.get(Layer::Environment, "a").is_some(), is_kept);
+        }
+    }
 
     #[test]
     fn runs_that_each_add_a_cookie_cannot_take_the_context_past_the_limit_of_a_jar() {

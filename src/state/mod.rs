@@ -5,6 +5,7 @@
 
 mod context;
 mod memory;
+mod retention;
 mod run;
 mod store;
 
@@ -14,4 +15,4 @@ pub use self::run::{
     DEFAULT_MAX_BODY_BYTES, Detail, RequestLine, RequestResult, RunEnd, RunInfo, RunRecord, RunUpdate, Status,
     StopCause, Subject, Summary, ViewOptions,
 };
-pub use self::store::Store;
+pub use self::store::{Key, Store, StoreLock};

@@ -49,6 +49,8 @@ pub struct Layers {
 pub struct Uncommitted {
     /// `None` means that the context should forget the variable.
     pub values: Vec<(Layer, String, Option<ScriptValue>)>,
+    /// These values were dropped at the start, because their variables had changed in their files.
+    pub outdated: Vec<(Layer, String, ScriptValue)>,
     pub tainted: Vec<String>,
 }
 
@@ -68,6 +70,7 @@ struct State {
     /// The values that [`Layers::take_unsaved`] last returned, which their files hold instead of the sources' values.
     taken: HashMap<(Layer, String), Option<Arc<Value>>>,
     uncommitted: IndexSet<(Layer, String)>,
+    uncommitted_outdated: Vec<(Layer, String, ScriptValue)>,
     uncommitted_taints: Vec<String>,
 }
 
@@ -78,8 +81,9 @@ impl Layers {
         for layer in LAYERS_WITH_FILES {
             let values = state.script_values.in_layer(layer);
             let outdated = values.filter(|(name, set)| set.file_value.as_deref() != sources.get(layer, name));
-            for name in Vec::from_iter(outdated.map(|(name, _)| name.clone())) {
-                state.forget(layer, &name);
+            for (name, set) in Vec::from_iter(outdated.map(|(name, set)| (name.clone(), set.clone()))) {
+                state.script_values.remove(layer, &name);
+                state.uncommitted_outdated.push((layer, name, set));
             }
         }
         Self { sources, state: Mutex::new(state) }
@@ -114,7 +118,8 @@ impl Layers {
             let value = state.script_values.get(layer, &name).cloned();
             values.push((layer, name, value));
         }
-        Uncommitted { values, tainted: std::mem::take(&mut state.uncommitted_taints) }
+        let outdated = std::mem::take(&mut state.uncommitted_outdated);
+        Uncommitted { values, outdated, tainted: std::mem::take(&mut state.uncommitted_taints) }
     }
 
     /// Returns what this run changed in a layer that has a file. Earlier runs' changes in the context are left out.

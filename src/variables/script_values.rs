@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::layer::Layer;
@@ -14,16 +15,19 @@ const MAX_BYTES: usize = 128 << 20;
 const MAX_TAINTED_BYTES: usize = 1 << 20;
 
 /// What a script made of one variable. Values are shared, so that a run can copy its context cheaply.
-#[derive(Clone, Debug)]
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ScriptValue {
     /// `None` means that the script deleted a variable that a file defines.
+    #[serde(default, deserialize_with = "json::null_is_a_value")]
     pub value: Option<Arc<Value>>,
     /// The value that the layer's file had at that time. The script's value is dropped once the file has another.
+    #[serde(default, deserialize_with = "json::null_is_a_value")]
     pub file_value: Option<Arc<Value>>,
     bytes: usize,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ScriptValues {
     by_layer: IndexMap<Layer, IndexMap<String, ScriptValue>>,
     bytes: usize,

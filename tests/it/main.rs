@@ -2,6 +2,7 @@
 
 mod assertions;
 mod bruno_mcp;
+mod callers;
 mod check;
 mod cli;
 mod clients;

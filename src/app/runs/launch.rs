@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::caller::{Caller, Role};
 use crate::error::{Code, Error, NextStep, Result, Wording};
 use crate::report::Report;
 use crate::run::{LiveView, RunEvent, RunOptions, Saving};
@@ -39,7 +40,13 @@ impl Launch {
         }
     }
 
-    pub(super) fn validate(&self, is_read_only: bool) -> Result<()> {
+    pub(super) fn validate(&self, caller: &Caller, is_read_only: bool) -> Result<()> {
+        if !self.save_reports.is_empty() {
+            caller.require(Role::Write, "`save_reports`").map_err(|error| error.next_step(NextStep::GetReport))?;
+        }
+        if self.options.saving != Saving::Never {
+            caller.require(Role::Write, "`persist_variables`")?;
+        }
         if self.run_id.as_deref().is_some_and(|id| !is_run_id(id)) {
             let message = format!("`run_id` takes 1 to {MAX_RUN_ID_BYTES} letters, digits, `_` and `-`");
             return Err(Error::new(Code::InvalidArgument, message));

@@ -11,10 +11,11 @@ use super::results_memory::ResultsMemory;
 use crate::error::{Error, Result, Warning, Wording};
 use crate::model::millis;
 use crate::run::{EventSink, KnownSecrets, LiveView, RunEvent};
-use crate::state::{RunEnd, RunRecord, RunUpdate, Status, Store};
+use crate::state::{Key, RunEnd, RunRecord, RunUpdate, Status, Store};
 
 pub struct Recorder {
     store: Arc<dyn Store>,
+    key: Key,
     secrets: Arc<KnownSecrets>,
     wording: Arc<dyn Wording>,
     began: Instant,
@@ -54,12 +55,20 @@ impl Recorder {
     pub fn new(
         record: RunRecord,
         store: Arc<dyn Store>,
+        key: Key,
         secrets: Arc<KnownSecrets>,
         wording: Arc<dyn Wording>,
         memory: ResultsMemory,
         listener: Option<Listener>,
     ) -> Self {
-        Self { store, secrets, wording, began: Instant::now(), state: Mutex::new(State { record, memory, listener }) }
+        Self {
+            store,
+            key,
+            secrets,
+            wording,
+            began: Instant::now(),
+            state: Mutex::new(State { record, memory, listener }),
+        }
     }
 
     pub async fn warn(&self, warning: Warning) {
@@ -96,7 +105,7 @@ impl Recorder {
         for update in &updates {
             record.apply(update.clone());
         }
-        if let Err(error) = self.store.update_run(&record.info.id, updates).await {
+        if let Err(error) = self.store.update_run(&self.key, updates).await {
             record.apply(RunUpdate::Warning(error.into_warning("the stored run is incomplete")));
         }
     }

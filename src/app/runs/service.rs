@@ -1,5 +1,6 @@
 //! Starts runs, and finds them again.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
@@ -17,11 +18,12 @@ use super::recorder::Recorder;
 use super::results_memory::ResultsMemory;
 use super::symbols::narrow;
 use crate::blocking::{in_background, panicked};
+use crate::caller::{Caller, Role};
 use crate::config::Config;
 use crate::error::{Code, Error, NextStep, Result, Warning, Wording};
 use crate::report::Report;
 use crate::run::{Api, Authorization, Plan, Preview, RequestTarget, RunInputs, RunView, Runner, Saving, SuiteOptions};
-use crate::state::{MemoryStore, RunInfo, RunRecord, Status, Store};
+use crate::state::{Key, RunInfo, RunRecord, Status, Store};
 use crate::workspace::operations::reports;
 use crate::workspace::{Changed, Workspace, WriteOptions};
 
@@ -31,25 +33,28 @@ const BUSY_WAIT: Duration = Duration::from_secs(1);
 const DEFAULT_CONTEXT: &str = "default";
 const MAX_CONTEXT_NAME_BYTES: usize = 256;
 
+/// The runs of one caller. All callers share the limits, the store and the tasks.
+#[derive(Clone)]
 pub struct Runs {
+    caller: Caller,
     pub(in crate::app) runner: Runner,
     config: Arc<Config>,
     workspace: Arc<Workspace>,
     store: Arc<dyn Store>,
     /// Each run under way holds one of `BRUNO_MAX_CONCURRENT_RUNS` permits.
     permits: Arc<Semaphore>,
-    under_way: Arc<Mutex<HashMap<String, RunHandle>>>,
-    results_memory: ResultsMemory,
+    under_way: Arc<Mutex<HashMap<Key, RunHandle>>>,
+    results_memory: Arc<ResultsMemory>,
     stopping: CancellationToken,
     tasks: TaskTracker,
 }
 
 impl Runs {
-    pub fn new(config: Arc<Config>, workspace: Arc<Workspace>) -> Result<Self> {
-        let store: Arc<dyn Store> = Arc::new(MemoryStore::default());
+    pub fn new(config: Arc<Config>, workspace: Arc<Workspace>, store: Arc<dyn Store>) -> Result<Self> {
         let runner = Runner::new(config.clone(), workspace.clone(), store.clone())?;
         Ok(Self {
-            results_memory: ResultsMemory::new(runner.budget()),
+            caller: Caller::default(),
+            results_memory: Arc::new(ResultsMemory::new(runner.budget())),
             runner,
             permits: Arc::new(Semaphore::new(config.max_concurrent_runs.min(Semaphore::MAX_PERMITS))),
             under_way: Arc::default(),
@@ -61,12 +66,16 @@ impl Runs {
         })
     }
 
+    pub(in crate::app) fn for_caller(&self, caller: Caller) -> Self {
+        Self { runner: self.runner.for_owner(caller.owner.clone()), caller, ..self.clone() }
+    }
+
     /// Returns once the run has begun. An error is about the call. What goes wrong later is in the run's record.
     pub async fn start_request(&self, target: RequestTarget, inputs: RunInputs, launch: Launch) -> Result<RunHandle> {
         let inputs = with_default_context(inputs)?;
-        launch.validate(self.config.read_only)?;
+        launch.validate(&self.caller, self.config.read_only)?;
         let permit = self.acquire_permit().await?;
-        let plan = self.runner.plan_request(target, inputs, launch.options).await?;
+        let plan = self.runner()?.plan_request(target, inputs, launch.options).await?;
         self.start(plan, launch, permit).await
     }
 
@@ -77,14 +86,14 @@ impl Runs {
             let message = "`persist_variables` cannot go with `parallel`, where each lane has variables of its own";
             return Err(Error::new(Code::InvalidArgument, message));
         }
-        launch.validate(self.config.read_only)?;
+        launch.validate(&self.caller, self.config.read_only)?;
         let permit = self.acquire_permit().await?;
-        let plan = self.runner.plan_collection(suite, inputs, launch.options, &self.stopping).await?;
+        let plan = self.runner()?.plan_collection(suite, inputs, launch.options, &self.stopping).await?;
         self.start(plan, launch, permit).await
     }
 
     pub async fn find(&self, id: &str) -> Result<Arc<RunRecord>> {
-        self.store.find_run(id).await?.ok_or_else(|| {
+        self.store.find_run(&self.key_of(id)?).await?.ok_or_else(|| {
             Error::new(Code::NotFound, format!("no run with the id `{id:.100}` is stored"))
                 .hint(
                     "runs live in one process's memory: the oldest are dropped, a restart loses them all, and behind \
@@ -94,20 +103,27 @@ impl Runs {
         })
     }
 
-    /// Lists the stored runs, newest first.
+    /// Lists the caller's stored runs, newest first.
     pub async fn list(&self) -> Result<Vec<RunInfo>> {
-        self.store.list_runs().await
+        self.caller.require(Role::Run, "listing runs")?;
+        let mut runs = self.store.list_runs(&self.caller.owner).await?;
+        runs.sort_by_key(|run| Reverse(run.started_at()));
+        Ok(runs)
     }
 
     /// Returns once the run has ended. A run that had ended already stays as it is.
     pub async fn cancel(&self, id: &str) -> Result<RunInfo> {
-        let handle = self.under_way.lock().get(id).cloned();
+        let key = self.key_of(id)?;
+        let handle = self.under_way.lock().get(&key).cloned();
         let record = match handle {
             Some(handle) => {
                 handle.cancel();
                 handle.wait().await?
             }
-            None => self.find(id).await?,
+            None => {
+                self.store.cancel_run(&key).await?;
+                self.find(id).await?
+            }
         };
         Ok(record.info.clone())
     }
@@ -118,7 +134,7 @@ impl Runs {
     }
 
     pub async fn preview(&self, target: RequestTarget, inputs: RunInputs) -> Result<Preview> {
-        self.runner.preview(target, without_clearing(inputs)?).await
+        self.runner()?.preview(target, without_clearing(inputs)?).await
     }
 
     /// Returns what the request's server offers, or only the part that `symbol` names. Also returns warnings.
@@ -128,7 +144,7 @@ impl Runs {
         inputs: RunInputs,
         symbol: Option<&str>,
     ) -> Result<(Api, Vec<String>)> {
-        let (api, warnings) = self.runner.introspect(target, without_clearing(inputs)?).await?;
+        let (api, warnings) = self.runner()?.introspect(target, without_clearing(inputs)?).await?;
         Ok((narrow(api, symbol)?, warnings))
     }
 
@@ -139,7 +155,9 @@ impl Runs {
         inputs: RunInputs,
         redirect_url: Option<&str>,
     ) -> Result<(Authorization, Vec<String>)> {
-        self.runner.authorize(target, with_default_context(inputs)?, redirect_url.filter(|url| !url.is_empty())).await
+        self.runner()?
+            .authorize(target, with_default_context(inputs)?, redirect_url.filter(|url| !url.is_empty()))
+            .await
     }
 
     /// Counts the runs that have begun and not ended.
@@ -151,6 +169,18 @@ impl Runs {
     pub async fn drain(&self) {
         self.tasks.close();
         self.tasks.wait().await;
+        self.runner.drain().await;
+    }
+
+    /// Whatever uses a context or the network gets the runner from here, so that no operation can forget the role.
+    fn runner(&self) -> Result<&Runner> {
+        self.caller.require(Role::Run, "preparing or sending a request")?;
+        Ok(&self.runner)
+    }
+
+    fn key_of(&self, id: &str) -> Result<Key> {
+        self.caller.require(Role::Run, "using a stored run")?;
+        Ok(Key { owner: self.caller.owner.clone(), name: id.to_owned() })
     }
 
     async fn acquire_permit(&self) -> Result<OwnedSemaphorePermit> {
@@ -163,17 +193,19 @@ impl Runs {
 
     async fn start(&self, plan: Plan, launch: Launch, permit: OwnedSemaphorePermit) -> Result<RunHandle> {
         let id = launch.run_id.unwrap_or_else(|| uuid::Uuid::new_v4().to_string());
-        let mut record = RunRecord::new(id.clone(), launch.correlation_id, plan.subject(), launch.view_options);
+        let (key, cancelled) = (self.key_of(&id)?, self.stopping.child_token());
+        let mut record = RunRecord::new(id, launch.correlation_id, plan.subject(), launch.view_options);
         record.parse_failures = plan.parse_failures().to_vec();
-        self.store.create_run(record.clone()).await?;
+        self.store.create_run(&key, record.clone(), cancelled.clone()).await?;
 
         let (announce_end, ended) = watch::channel(None);
-        let handle = RunHandle { started: record.info.clone(), cancelled: self.stopping.child_token(), ended };
-        self.under_way.lock().insert(id.clone(), handle.clone());
+        let handle = RunHandle { started: record.info.clone(), cancelled, ended };
+        self.under_way.lock().insert(key.clone(), handle.clone());
 
         let recorder = Arc::new(Recorder::new(
             record,
             self.store.clone(),
+            key.clone(),
             plan.secrets(),
             launch.wording.clone(),
             self.results_memory.for_new_run(),
@@ -184,7 +216,7 @@ impl Runs {
         let (cancelled, under_way) = (handle.cancelled.clone(), self.under_way.clone());
         self.tasks.spawn(async move {
             let record = execute(plan, recorder, cancelled, reports).await;
-            under_way.lock().remove(&id);
+            under_way.lock().remove(&key);
             // The permit goes first, so that a caller who starts its next run at once is not refused.
             drop(permit);
             announce_end.send_replace(Some(Arc::new(record)));

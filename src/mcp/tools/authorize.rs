@@ -13,14 +13,17 @@ use crate::mcp::{Call, Tool};
 use crate::run::{Authorization, RequestTarget};
 
 pub fn tools() -> Vec<Tool> {
-    vec![Tool::new(
-        Assist,
-        Send,
-        "bruno_authorize",
-        "Get the OAuth2 token for a request with the authorization_code or implicit grant. The first call returns \
+    vec![
+        Tool::new(
+            Assist,
+            Send,
+            "bruno_authorize",
+            "Get the OAuth2 token for a request with the authorization_code or implicit grant. The first call returns \
          authorization_url for the user to open; a second, with redirect_url, keeps the token in the context.",
-        authorize,
-    )]
+            authorize,
+        )
+        .dropped_when_cancelled(),
+    ]
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::address::{DotenvName, EnvironmentAddress, FolderAddress, InCollection, MaybeInCollection, RequestAddress};
+use crate::caller::Role;
 use crate::config::Toolset::Core;
 use crate::error::Result;
 use crate::mcp::Effect::Read;
@@ -69,7 +70,8 @@ pub fn tools() -> Vec<Tool> {
             "bruno_get_dotenv",
             "Read a collection's .env file, or the workspace's: the source of {{process.env.NAME}}.",
             get_dotenv,
-        ),
+        )
+        .needs(Role::Write),
     ]
 }
 

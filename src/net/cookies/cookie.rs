@@ -14,10 +14,10 @@ const MAX_ATTRIBUTE_BYTES: usize = 2 << 10;
 
 /// A cookie that was accepted for a URL, with its domain, path and expiry resolved.
 #[derive(Clone, Debug)]
-pub struct StoredCookie(cookie_store::Cookie<'static>);
+pub struct StoredCookie(pub(super) cookie_store::Cookie<'static>);
 
 /// A new cookie replaces an old one that has the same key.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CookieKey {
     name: String,
     domain: Option<String>,
@@ -120,7 +120,12 @@ fn unusual_expiry(header: &str) -> Option<Timestamp> {
     DateTimeParser::new().parse_timestamp(date.trim()).ok()
 }
 
-fn expiration(end: Timestamp) -> CookieExpiration {
+/// Parses one attribute of a cookie, because `cookie_store` does not export the types of their values.
+pub(super) fn attribute(text: &str) -> Option<RawCookie<'static>> {
+    RawCookie::parse(format!("_=;{text}")).ok()
+}
+
+pub(super) fn expiration(end: Timestamp) -> CookieExpiration {
     let since_epoch = end.max(Timestamp::UNIX_EPOCH).as_duration().unsigned_abs();
     CookieExpiration::AtUtc((SystemTime::UNIX_EPOCH + since_epoch).into())
 }
@@ -131,12 +136,7 @@ impl Cookie {
         if self.key.is_empty() || self.key.contains('=') || !is_plain(&self.key) || !is_plain(&self.value) {
             return Err("it needs a name without `=`, and neither name nor value may hold `;` or a line break");
         }
-        let mut raw = RawCookie::new(self.key.clone(), self.value.clone());
-        raw.set_secure(self.secure);
-        raw.set_http_only(self.http_only);
-        raw.set_same_site(
-            self.same_site.as_ref().and_then(|word| RawCookie::parse(format!("_=;SameSite={word}")).ok()?.same_site()),
-        );
+        let mut raw = self.to_raw();
         if let Some(domain) = &self.domain {
             raw.set_domain(domain.clone());
         }
@@ -148,6 +148,15 @@ impl Cookie {
             stored.0.expires = expiration(end);
         }
         Ok(stored)
+    }
+
+    /// Returns the cookie without its domain, path and expiry.
+    pub(super) fn to_raw(&self) -> RawCookie<'static> {
+        let mut raw = RawCookie::new(self.key.clone(), self.value.clone());
+        raw.set_secure(self.secure);
+        raw.set_http_only(self.http_only);
+        raw.set_same_site(self.same_site.as_ref().and_then(|word| attribute(&format!("SameSite={word}"))?.same_site()));
+        raw
     }
 
     fn expiry(&self) -> Result<Option<Timestamp>, &'static str> {

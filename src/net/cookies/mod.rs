@@ -2,6 +2,7 @@
 
 mod cookie;
 mod jar;
+mod saved;
 #[cfg(test)]
 mod tests;
 

@@ -41,7 +41,7 @@ async fn ask(scope: &RunScope, item: &Item, exchange: &mut Exchange) -> Result<A
     let session = scope.session(&route, &memory, scope.deadline());
 
     let mut answer = None;
-    let mut asked = with_token(&scope.tokens, prepared, session, |prepared| async {
+    let mut asked = with_token(scope, prepared, session, |prepared| async {
         let (prepared, mut asked) = (prepared, Exchange::default());
         answer = Some(if is_graphql {
             graphql::introspect(&prepared, session, &mut asked).await.map(Api::Graphql)

@@ -20,7 +20,7 @@ pub async fn send(prepared: Prepared, scripts: &Scripts<'_>, state: &AttemptStat
     let session = scope.session(&route, &scripts.host.bodies, scripts.host.deadline);
     let mut hook_outcomes = Vec::new();
     // The streams' futures are boxed so that an HTTP request does not carry their size.
-    let exchange = with_token(&scope.tokens, prepared, session, |prepared| async {
+    let exchange = with_token(scope, prepared, session, |prepared| async {
         let prepared = prepared;
         match saved.kind {
             RequestKind::Http | RequestKind::Graphql => http::send(&prepared, session).await,

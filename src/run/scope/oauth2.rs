@@ -3,7 +3,9 @@
 use tokio::time::{Instant, timeout_at};
 
 use super::renewal_locks::{Refusal, RenewalGuard};
+use super::run_scope::RunScope;
 use super::tokens::Tokens;
+use crate::blocking::panicked;
 use crate::error::{Code, Error, Result};
 use crate::model::{Exchange, Grant, OAuth2, Prepared, Scheme, Token, TokenKey};
 use crate::protocol::Session;
@@ -12,17 +14,18 @@ use crate::protocol::oauth2::Provider;
 /// Calls `send` with the request, after giving it a token if its auth is OAuth2. A token that the server refuses is
 /// dropped, but the request is not sent again, because it may not be safe to repeat.
 pub async fn with_token<F: Future<Output = Exchange>>(
-    tokens: &Tokens,
+    scope: &RunScope,
     mut request: Prepared,
     session: Session<'_>,
     send: impl FnOnce(Prepared) -> F,
 ) -> Exchange {
     let Scheme::OAuth2(settings) = request.auth.clone() else { return send(request).await };
     let provider = Provider { fields: &settings, timeout: request.timeout, session };
+    let tokens = &*scope.tokens;
     let key = choose_key(tokens, &settings);
     let mut token_exchange = Exchange::default();
     // The future is boxed so that requests without OAuth2 do not carry its size.
-    let credential = match Box::pin(obtain(tokens, &key, provider, &mut token_exchange)).await {
+    let credential = match Box::pin(obtain(scope, &key, provider, &mut token_exchange)).await {
         Ok(credential) => credential,
         Err(error) => return Exchange { error: Some(error), ..token_exchange },
     };
@@ -62,46 +65,62 @@ fn choose_key(tokens: &Tokens, settings: &OAuth2) -> TokenKey {
 
 /// Returns what the request sends as its token, or `None` if it goes out without one.
 async fn obtain(
-    tokens: &Tokens,
+    scope: &RunScope,
     key: &TokenKey,
     provider: Provider<'_>,
     exchange: &mut Exchange,
 ) -> Result<Option<String>> {
-    let token = match tokens.get(key).filter(Token::is_valid) {
+    let token = match scope.tokens.get(key).filter(Token::is_valid) {
         Some(valid) => Some(valid),
-        None => renew(tokens, key, provider, exchange).await?,
+        None => renew(scope, key, provider, exchange).await?,
     };
     let Some(token) = token else { return Ok(None) };
-    tokens.mark_used(key);
+    scope.tokens.mark_used(key);
     token.credential(provider.fields).map(Some)
 }
 
 async fn renew(
-    tokens: &Tokens,
+    scope: &RunScope,
     key: &TokenKey,
     provider: Provider<'_>,
     exchange: &mut Exchange,
 ) -> Result<Option<Token>> {
-    let asked_at = Instant::now();
+    let (tokens, asked_at) = (&scope.tokens, Instant::now());
     let mut guard = lock(tokens, key, provider.session).await?;
     let kept = tokens.get(key);
     if kept.as_ref().is_some_and(Token::is_valid) {
         return Ok(kept);
     }
-    let token = if let Some(refreshed) = refresh(key, kept.as_ref(), provider, exchange).await? {
-        refreshed
-    } else if may_fetch(provider.fields) {
-        fetch_once(&mut guard, asked_at, provider, exchange).await?
-    } else {
+    if let Some(refresh_token) = kept.as_ref().and_then(|token| usable_refresh_token(key, token, provider.fields)) {
+        // Without the store, another replica may have used this refresh token, and a second use could revoke the login.
+        if let Err(error) = &guard.in_store {
+            return Err(error.clone());
+        }
+        let refreshed;
+        (guard, refreshed) = refresh_to_the_end(scope, guard, key, refresh_token, provider, exchange).await?;
+        match refreshed {
+            Ok(token) => return Ok(Some(token)),
+            Err(refusal) if refusal.code == Code::Auth => {
+                exchange.warn(format!("the OAuth2 token could not be refreshed: {refusal}"));
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    if !may_fetch(provider.fields) {
         let expired = kept.filter(Token::can_be_sent);
         let which = if expired.is_some() { "an expired" } else { "no" };
         exchange.warn(format!("{which} OAuth2 token was sent, as `auth.oauth2.autoFetchToken` is false"));
         return Ok(expired);
-    };
-    if let Err(error) = tokens.keep(key.clone(), token.clone()).await {
+    }
+    let token = fetch_once(&mut guard.last_refusal, asked_at, provider, exchange).await?;
+    keep_or_warn(tokens, key.clone(), token.clone(), exchange).await;
+    Ok(Some(token))
+}
+
+async fn keep_or_warn(tokens: &Tokens, key: TokenKey, token: Token, exchange: &mut Exchange) {
+    if let Err(error) = tokens.keep(key, token).await {
         exchange.warn(format!("the OAuth2 token was not kept in the context: {error}"));
     }
-    Ok(Some(token))
 }
 
 /// Runs that waited for a call share its refusal too. Each trying a wrong password again could lock the account.
@@ -126,24 +145,31 @@ async fn fetch_once(
     fetched
 }
 
-/// Returns `None` if refreshing is off or impossible, or if the provider refuses it.
-async fn refresh(
+/// Refreshes and keeps the token in a task that outlives a cancelled run. Many providers accept a refresh token only
+/// once, so dropping their answer would lose the login. The task holds the guard, and hands it back.
+async fn refresh_to_the_end(
+    scope: &RunScope,
+    guard: RenewalGuard,
     key: &TokenKey,
-    kept: Option<&Token>,
+    refresh_token: &str,
     provider: Provider<'_>,
     exchange: &mut Exchange,
-) -> Result<Option<Token>> {
-    let Some(refresh_token) = kept.and_then(|token| usable_refresh_token(key, token, provider.fields)) else {
-        return Ok(None);
-    };
-    match provider.refresh(refresh_token, exchange).await {
-        Ok(token) => Ok(Some(token)),
-        Err(refusal) if refusal.code == Code::Auth => {
-            exchange.warn(format!("the OAuth2 token could not be refreshed: {refusal}"));
-            Ok(None)
+) -> Result<(RenewalGuard, Result<Token>)> {
+    let Provider { fields, timeout, session: Session { route, memory, deadline, .. } } = provider;
+    let (own_scope, key, refresh_token) = (scope.clone(), key.clone(), refresh_token.to_owned());
+    let (fields, route, memory) = (fields.clone(), route.clone(), memory.clone());
+    let task = scope.services.refreshes.spawn(async move {
+        let provider = Provider { fields: &fields, timeout, session: own_scope.session(&route, &memory, deadline) };
+        let mut exchange = Exchange::default();
+        let refreshed = provider.refresh(&refresh_token, &mut exchange).await;
+        if let Ok(token) = &refreshed {
+            keep_or_warn(&own_scope.tokens, key, token.clone(), &mut exchange).await;
         }
-        Err(error) => Err(error),
-    }
+        (guard, refreshed, exchange)
+    });
+    let (guard, refreshed, refresh_exchange) = task.await.map_err(|_| panicked())?;
+    exchange.include_earlier(refresh_exchange);
+    Ok((guard, refreshed))
 }
 
 /// A borrowed token's refresh token is never sent to another provider than the one that issued it.
@@ -174,7 +200,7 @@ async fn lock(tokens: &Tokens, key: &TokenKey, session: Session<'_>) -> Result<R
     timeout_at(session.deadline, tokens.lock_and_reload(key)).await.map_err(|_| {
         Error::new(Code::Timeout, "another run was still fetching an OAuth2 token when this one's time ran out")
             .hint("the operator can raise BRUNO_REQUEST_TIMEOUT_MS")
-    })?
+    })
 }
 
 /// Results mask the header, so a reader cannot see there that the prefix is missing.

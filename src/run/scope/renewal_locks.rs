@@ -11,14 +11,19 @@ use tokio::sync::{Mutex as AsyncMutex, OwnedMutexGuard};
 use tokio::time::Instant;
 
 use super::context_link::ContextLink;
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::model::{OAuth2, TokenKey};
-use crate::state::EnvironmentKey;
+use crate::state::{EnvironmentKey, Key, StoreLock};
 
-type LockKey = (Option<String>, EnvironmentKey, TokenKey);
+type LockKey = (Option<Key>, EnvironmentKey, TokenKey);
 
-/// The holder may renew the token, and sees the last refusal that an earlier holder got.
-pub type RenewalGuard = OwnedMutexGuard<Option<Refusal>>;
+/// The holder may renew the token.
+pub struct RenewalGuard {
+    /// This keeps out the runs of other replicas. It is the error if the store could not be reached.
+    pub in_store: Result<StoreLock>,
+    /// The last refusal that an earlier holder in this process got.
+    pub last_refusal: OwnedMutexGuard<Option<Refusal>>,
+}
 
 pub struct Refusal {
     pub at: Instant,
@@ -32,7 +37,9 @@ pub struct RenewalLocks(Mutex<HashMap<LockKey, Weak<AsyncMutex<Option<Refusal>>>
 
 impl RenewalLocks {
     pub async fn lock(&self, context: &ContextLink, token: &TokenKey) -> RenewalGuard {
-        self.find_or_create((context.name.clone(), context.environment.clone(), token.clone())).lock_owned().await
+        let lock = self.find_or_create((context.key.clone(), context.environment.clone(), token.clone()));
+        let last_refusal = lock.lock_owned().await;
+        RenewalGuard { in_store: context.lock_token(token).await, last_refusal }
     }
 
     fn find_or_create(&self, key: LockKey) -> Arc<AsyncMutex<Option<Refusal>>> {

@@ -11,6 +11,7 @@ use super::tokens::Tokens;
 use super::unresolved::VariableSetters;
 use crate::blocking::offload_if_large;
 use crate::budget::GrowingReservation;
+use crate::caller::Owner;
 use crate::error::{Result, Warning};
 use crate::model::{CollectionFiles, Settings, StopRule, json};
 use crate::net::{CookieJar, Route};
@@ -18,7 +19,7 @@ use crate::protocol::Session;
 use crate::run::inherit::Lineage;
 use crate::run::mask::KnownSecrets;
 use crate::script::RunDetails;
-use crate::state::{Change, EnvironmentKey, Remembered, RequestResult};
+use crate::state::{Change, EnvironmentKey, Key, Remembered, RequestResult};
 use crate::variables::{Layer, Layers, Scope, ScriptValue};
 use crate::workspace::{Collection, Item};
 
@@ -44,12 +45,13 @@ pub struct RunScope {
 
 impl RunScope {
     /// Loads the context. From here on, the run sees no change but its own.
-    pub async fn open(services: Arc<Services>, files: ScopeFiles) -> Result<Self> {
+    pub async fn open(services: Arc<Services>, owner: Owner, files: ScopeFiles) -> Result<Self> {
         let ScopeFiles { collection, environments, sources, context, fresh, without_cookies, masks_overrides, .. } =
             files;
         let environment =
             EnvironmentKey { collection_path: collection.path.clone(), environment: environments.name.clone() };
-        let mut context = ContextLink { store: services.store.clone(), name: context, generation: 0, environment };
+        let key = context.map(|name| Key { owner, name });
+        let mut context = ContextLink::new(services.store.clone(), key, environment);
         if fresh {
             context.clear().await?;
         }
@@ -82,7 +84,7 @@ impl RunScope {
             collection,
             services,
         };
-        // The layers have dropped the values whose files changed. Committing that later could undo another run's values.
+        // The layers have dropped the values whose files changed, and the context must not bring them back.
         scope.commit().await?;
         Ok(scope)
     }
@@ -101,12 +103,15 @@ impl RunScope {
     pub async fn commit(&self) -> Result<()> {
         let (variables, cookies) = (self.layers.take_uncommitted(), self.cookies.take_changes());
         let mut changes = self.tokens.take_uncommitted();
-        if self.context.name.is_none() {
+        if self.context.key.is_none() {
             return Ok(());
         }
         let environment = || self.context.environment.clone();
         // Taints come first, so that no run can load a server's placeholder before it is marked as one.
         changes.extend(variables.tainted.into_iter().map(|name| Change::Taint(environment(), name)));
+        for (layer, name, value) in variables.outdated {
+            changes.push(Change::Outdated(environment(), layer, name, value));
+        }
         for (layer, name, value) in variables.values {
             changes.push(Change::Variable(environment(), layer, name, value.map(|value| self.with_secrets(value))));
         }

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use tokio_util::task::TaskTracker;
+
 use super::renewal_locks::RenewalLocks;
 use crate::budget::Budget;
 use crate::config::Config;
@@ -19,6 +21,8 @@ pub struct Services {
     pub network: Network,
     pub budget: Budget,
     pub engine: Engine,
+    /// The refreshes of OAuth2 tokens, which go on when their runs are cancelled.
+    pub refreshes: TaskTracker,
     pub(super) secret_managers: SecretManagers,
     pub(super) store: Arc<dyn Store>,
     pub(super) renewal_locks: Arc<RenewalLocks>,
@@ -33,6 +37,7 @@ impl Services {
             engine: Engine::new(&config, &budget)?,
             budget,
             secret_managers: SecretManagers::new(config.clone()),
+            refreshes: TaskTracker::new(),
             renewal_locks: Arc::default(),
             process_env: Arc::new(config.process_env.to_map()),
             config,

@@ -44,7 +44,7 @@ impl Tokens {
             state.tokens = stored.tokens.clone();
             state.authorizations = stored.authorizations.clone();
         }
-        let locks = if context.name.is_some() { locks.clone() } else { Arc::default() };
+        let locks = if context.key.is_some() { locks.clone() } else { Arc::default() };
         Self {
             run: Arc::new(RunTokens { context, locks, secrets, state: Mutex::new(state) }),
             last_used: Mutex::default(),
@@ -88,16 +88,25 @@ impl Tokens {
 
     /// Waits until no other run is changing this token, and then takes over the context's version of it. The caller
     /// holds the returned guard until it has called [`Self::keep`].
-    pub async fn lock_and_reload(&self, key: &TokenKey) -> Result<RenewalGuard> {
+    pub async fn lock_and_reload(&self, key: &TokenKey) -> RenewalGuard {
+        let mut guard = self.run.locks.lock(&self.run.context, key).await;
+        if guard.in_store.is_ok()
+            && let Err(error) = self.reload(key).await
+        {
+            guard.in_store = Err(error);
+        }
+        guard
+    }
+
+    async fn reload(&self, key: &TokenKey) -> Result<()> {
         let context = &self.run.context;
-        let guard = self.run.locks.lock(context, key).await;
         self.commit().await?;
         let loaded = context.load().await?;
         if let Some(token) = loaded.environment(&context.environment).and_then(|stored| stored.tokens.get(key)) {
             self.run.secrets.add(token.secrets());
             self.run.state.lock().tokens.insert(key.clone(), token.clone());
         }
-        Ok(guard)
+        Ok(())
     }
 
     /// Commits at once, and not when the request ends, because other runs may be waiting for this token.
@@ -147,7 +156,8 @@ mod tests {
     use serde_json::{from_value, json};
 
     use super::*;
-    use crate::state::{EnvironmentKey, MemoryStore};
+    use crate::caller::Caller;
+    use crate::state::{EnvironmentKey, Key, MemoryStore};
 
     const CAPACITY: usize = 64;
 
@@ -163,8 +173,8 @@ mod tests {
     #[tokio::test]
     async fn the_newest_tokens_are_kept_until_they_are_reset() {
         let environment = EnvironmentKey { collection_path: "shop".into(), environment: None };
-        let context =
-            ContextLink { store: Arc::new(MemoryStore::default()), name: Some("a".into()), generation: 0, environment };
+        let key = Key { owner: Caller::default().owner, name: "a".into() };
+        let context = ContextLink::new(Arc::new(MemoryStore::default()), Some(key), environment);
         let tokens = open(&context).await;
         for id in 0..=CAPACITY {
             let key = TokenKey::of(&from_value(json!({"credentialsId": id.to_string()})).unwrap());

@@ -4,70 +4,77 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use crate::error::{Code, Error, NextStep, Result};
+use crate::error::Result;
 use crate::state::context::{Change, Context};
+use crate::state::retention::{MAX_CONTEXT_BYTES, MAX_CONTEXTS, MAX_IDLE_CONTEXT_BYTES, context_too_large};
+use crate::state::store::Key;
 
-const MAX_CONTEXTS: usize = 256;
-/// The limit for the variables of all contexts except the one in use.
-const MAX_IDLE_BYTES: usize = 256 << 20;
-/// Each run keeps to a lower limit, but runs side by side could together make one context grow without bound.
-const MAX_CONTEXT_BYTES: usize = 512 << 20;
+/// All callers share this limit and the one on bytes, because they share the process's memory.
+const MAX_CONTEXTS_OF_ALL: usize = MAX_CONTEXTS * 8;
 
 #[derive(Default)]
 pub struct StoredContexts {
     /// The most recently used context is last.
-    by_name: IndexMap<String, Arc<Context>>,
+    by_key: IndexMap<Key, Arc<Context>>,
     last_generation: u64,
 }
 
 impl StoredContexts {
-    pub fn load(&mut self, name: &str) -> Arc<Context> {
-        let Some(index) = self.by_name.get_index_of(name) else { return Arc::default() };
-        let last = self.by_name.len() - 1;
-        self.by_name.move_index(index, last);
-        self.by_name[last].clone()
+    pub fn load(&mut self, key: &Key) -> Arc<Context> {
+        let Some(index) = self.by_key.get_index_of(key) else { return Arc::default() };
+        let last = self.by_key.len() - 1;
+        self.by_key.move_index(index, last);
+        self.by_key[last].clone()
     }
 
-    pub fn commit(&mut self, name: &str, generation: u64, changes: Vec<Change>) -> Result<()> {
-        if self.load(name).generation > generation {
+    pub fn commit(&mut self, key: &Key, generation: u64, changes: Vec<Change>) -> Result<()> {
+        if self.load(key).generation > generation {
             return Ok(());
         }
-        if self.load(name).variable_bytes() > MAX_CONTEXT_BYTES {
-            let message = format!("the context holds more than {} MiB of variables", MAX_CONTEXT_BYTES >> 20);
-            return Err(Error::new(Code::TooLarge, message).next_step(NextStep::EmptyContext));
+        if self.load(key).variable_bytes() > MAX_CONTEXT_BYTES {
+            return Err(context_too_large());
         }
-        let context = Arc::make_mut(self.by_name.entry(name.to_owned()).or_default());
+        let context = Arc::make_mut(self.by_key.entry(key.clone()).or_default());
         for change in changes {
             context.apply(change);
         }
-        self.forget_least_recent();
+        self.forget_least_recent(key);
         Ok(())
     }
 
-    pub fn clear(&mut self, name: &str) {
+    pub fn clear(&mut self, key: &Key) {
         self.last_generation += 1;
-        self.by_name.shift_remove(name);
-        self.by_name.insert(name.to_owned(), Arc::new(Context::empty(self.last_generation)));
-        self.forget_least_recent();
+        self.by_key.shift_remove(key);
+        self.by_key.insert(key.clone(), Arc::new(Context::empty(self.last_generation)));
+        self.forget_least_recent(key);
     }
 
-    fn forget_least_recent(&mut self) {
+    fn forget_least_recent(&mut self, in_use: &Key) {
+        let mut own = self.by_key.keys().enumerate().filter(|(_, key)| key.owner == in_use.owner);
+        if let Some((index, _)) = own.nth_back(MAX_CONTEXTS) {
+            self.by_key.shift_remove_index(index);
+        }
         let (mut kept, mut idle_bytes) = (1, 0);
-        for context in self.by_name.values().rev().skip(1) {
+        for context in self.by_key.values().rev().skip(1) {
             idle_bytes += context.variable_bytes();
-            if kept == MAX_CONTEXTS || idle_bytes > MAX_IDLE_BYTES {
+            if kept == MAX_CONTEXTS_OF_ALL || idle_bytes > MAX_IDLE_CONTEXT_BYTES {
                 break;
             }
             kept += 1;
         }
-        self.by_name.drain(..self.by_name.len() - kept);
+        self.by_key.drain(..self.by_key.len() - kept);
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::caller::{Caller, Role};
     use crate::state::EnvironmentKey;
+
+    fn key(name: &str) -> Key {
+        Key { owner: Caller::default().owner, name: name.into() }
+    }
 
     fn environment() -> EnvironmentKey {
         EnvironmentKey { collection_path: "shop".into(), environment: None }
@@ -84,36 +91,39 @@ mod tests {
     #[test]
     fn a_context_lasts_until_it_is_cleared_or_crowded_out() {
         let mut contexts = StoredContexts::default();
+        let of_another = Key { owner: Caller::named("ann", Role::Run).unwrap().owner, name: "idle".into() };
+        contexts.commit(&of_another, 0, taint("x")).unwrap();
         for name in ["used", "idle"] {
-            contexts.commit(name, 0, taint("x")).unwrap();
+            contexts.commit(&key(name), 0, taint("x")).unwrap();
         }
         for n in 0..MAX_CONTEXTS {
-            contexts.commit(&n.to_string(), 0, taint("x")).unwrap();
-            assert!(has(&contexts.load("used"), "x"));
+            contexts.commit(&key(&n.to_string()), 0, taint("x")).unwrap();
+            assert!(has(&contexts.load(&key("used")), "x"));
         }
-        assert!(!has(&contexts.load("idle"), "x"));
-        contexts.clear("used");
-        assert!(!has(&contexts.load("used"), "x"));
+        assert!(!has(&contexts.load(&key("idle")), "x"));
+        assert!(has(&contexts.load(&of_another), "x"));
+        contexts.clear(&key("used"));
+        assert!(!has(&contexts.load(&key("used")), "x"));
     }
 
     #[test]
     fn a_run_that_began_before_a_clear_cannot_undo_it() {
         let mut contexts = StoredContexts::default();
-        let before = contexts.load("a").generation;
-        contexts.clear("a");
-        let after = contexts.load("a").generation;
-        contexts.commit("a", before, taint("old")).unwrap();
-        contexts.commit("a", after, taint("new")).unwrap();
-        assert_eq!(["old", "new"].map(|name| has(&contexts.load("a"), name)), [false, true]);
+        let before = contexts.load(&key("a")).generation;
+        contexts.clear(&key("a"));
+        let after = contexts.load(&key("a")).generation;
+        contexts.commit(&key("a"), before, taint("old")).unwrap();
+        contexts.commit(&key("a"), after, taint("new")).unwrap();
+        assert_eq!(["old", "new"].map(|name| has(&contexts.load(&key("a")), name)), [false, true]);
     }
 
     #[test]
     fn a_commit_does_not_change_what_was_loaded_before_it() {
         let mut contexts = StoredContexts::default();
-        contexts.commit("a", 0, taint("first")).unwrap();
-        let before = contexts.load("a");
-        contexts.commit("a", 0, taint("second")).unwrap();
-        let after = contexts.load("a");
+        contexts.commit(&key("a"), 0, taint("first")).unwrap();
+        let before = contexts.load(&key("a"));
+        contexts.commit(&key("a"), 0, taint("second")).unwrap();
+        let after = contexts.load(&key("a"));
         assert_eq!([has(&before, "second"), has(&after, "first"), has(&after, "second")], [false, true, true]);
     }
 }

@@ -3,81 +3,77 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use crate::error::{Code, Error, NextStep, Result};
+use crate::caller::Owner;
+use crate::error::Result;
 use crate::model::limits::{STORED_RUN_BYTES, STORED_RUNS};
+use crate::state::retention::{self, RunSize, Step};
 use crate::state::run::{RunInfo, RunRecord, RunUpdate, Status};
+use crate::state::store::{Key, run_id_in_use};
 
-/// A run with fewer bytes of bodies than this keeps them when it ends, and older runs give up theirs.
-const LARGE_RUN_BYTES: usize = STORED_RUN_BYTES / 8;
-
+/// The count is limited for each caller. All callers share the limit on bytes, because they share the process's memory.
 #[derive(Default)]
 pub struct StoredRuns {
-    by_id: HashMap<String, Arc<RunRecord>>,
-    /// The ids of the runs that have ended, in the order in which they ended. Only these runs can be evicted.
-    ended: VecDeque<String>,
+    by_key: HashMap<Key, Arc<RunRecord>>,
+    /// The runs that have ended, in the order in which they ended. Only these runs can be evicted.
+    ended: VecDeque<Key>,
     ended_bytes: usize,
 }
 
 impl StoredRuns {
-    pub fn create(&mut self, record: RunRecord) -> Result<()> {
-        let id = record.info.id.clone();
-        if self.by_id.contains_key(&id) {
-            let error = Error::new(Code::AlreadyExists, format!("a run with the id `{id}` is stored already"));
-            return Err(error.next_step(NextStep::ChooseRunId));
+    pub fn create(&mut self, key: &Key, record: RunRecord) -> Result<()> {
+        if self.by_key.contains_key(key) {
+            return Err(run_id_in_use(&key.name));
         }
-        self.by_id.insert(id, Arc::new(record));
+        self.by_key.insert(key.clone(), Arc::new(record));
         Ok(())
     }
 
-    pub fn update(&mut self, id: &str, updates: Vec<RunUpdate>) {
-        let Some(record) = self.by_id.get_mut(id).map(Arc::make_mut) else { return };
+    pub fn update(&mut self, key: &Key, updates: Vec<RunUpdate>) {
+        let Some(record) = self.by_key.get_mut(key).map(Arc::make_mut) else { return };
         for update in updates {
             record.apply(update);
         }
         if record.info.status != Status::Running {
             self.ended_bytes += record.bytes();
-            self.ended.push_back(id.to_owned());
-            self.make_room(id);
+            self.ended.push_back(key.clone());
+            self.make_room(key);
         }
     }
 
-    pub fn find(&self, id: &str) -> Option<Arc<RunRecord>> {
-        self.by_id.get(id).cloned()
+    pub fn find(&self, key: &Key) -> Option<Arc<RunRecord>> {
+        self.by_key.get(key).cloned()
     }
 
-    pub fn list(&self) -> Vec<RunInfo> {
-        let mut runs = Vec::from_iter(self.by_id.values().map(|record| record.info.clone()));
-        runs.sort_by_key(|run| std::cmp::Reverse(run.started_at()));
-        runs
+    pub fn list(&self, owner: &Owner) -> Vec<RunInfo> {
+        self.by_key.iter().filter(|(key, _)| key.owner == *owner).map(|(_, record)| record.info.clone()).collect()
     }
 
-    /// No run is evicted for the sake of another's bodies: a large run gives up its own, and then the older runs that
-    /// hold the most give up theirs. A run that has half of the store in verdicts alone is evicted before small ones.
-    fn make_room(&mut self, newest_id: &str) {
-        if self.ended.len() > STORED_RUNS {
-            self.evict(0);
+    fn make_room(&mut self, newest: &Key) {
+        let mut own = self.ended.iter().enumerate().filter(|(_, key)| key.owner == newest.owner);
+        if let Some((position, _)) = own.nth_back(STORED_RUNS) {
+            self.evict(position);
         }
-        // A caller pages through the body of a single request right after its run, so that body must still be there.
-        let newest = &self.by_id[newest_id];
-        if !newest.info.subject.is_single_request() && newest.trimmable_bytes() > LARGE_RUN_BYTES {
-            self.trim(newest_id, self.ended_bytes.saturating_sub(STORED_RUN_BYTES));
+        if self.ended_bytes <= STORED_RUN_BYTES {
+            return;
         }
-        // What is left of the newest run is not counted, so that it can never push out all the others.
-        let limit = STORED_RUN_BYTES + self.by_id[newest_id].bytes();
-        while self.ended_bytes > limit {
-            let older = || self.ended.iter().take(self.ended.len() - 1).map(|id| &self.by_id[id]);
-            let huge = older().position(|run| run.bytes() - run.trimmable_bytes() > STORED_RUN_BYTES / 2);
-            let largest = older().max_by_key(|run| run.trimmable_bytes()).filter(|run| run.trimmable_bytes() > 0);
-            match (huge, largest) {
-                (Some(position), _) => self.evict(position),
-                (None, Some(run)) => self.trim(&run.info.id.clone(), self.ended_bytes - limit),
-                (None, None) => self.evict(0),
+        let record = &self.by_key[newest];
+        let is_single_request = record.info.subject.is_single_request();
+        let excess = retention::own_excess(RunSize::of(record), is_single_request, self.ended_bytes);
+        self.trim(self.ended.len() - 1, excess);
+        while let Some(step) = retention::next_step(&self.older_sizes()) {
+            match step {
+                Step::Evict { position } => self.evict(position),
+                Step::Trim { position, bytes } => self.trim(position, bytes),
             }
         }
     }
 
-    fn trim(&mut self, id: &str, bytes: usize) {
-        let Some(record) = self.by_id.get_mut(id) else { return };
+    fn older_sizes(&self) -> Vec<RunSize> {
+        self.ended.range(..self.ended.len() - 1).map(|key| RunSize::of(&self.by_key[key])).collect()
+    }
+
+    fn trim(&mut self, position: usize, bytes: usize) {
+        let Some(record) = self.by_key.get_mut(&self.ended[position]) else { return };
         if bytes == 0 || record.trimmable_bytes() == 0 {
             return;
         }
@@ -90,7 +86,7 @@ impl StoredRuns {
     }
 
     fn evict(&mut self, position: usize) {
-        if let Some(record) = self.ended.remove(position).and_then(|id| self.by_id.remove(&id)) {
+        if let Some(record) = self.ended.remove(position).and_then(|key| self.by_key.remove(&key)) {
             self.ended_bytes -= record.bytes();
         }
     }
@@ -101,29 +97,34 @@ mod tests {
     use bytes::Bytes;
 
     use super::*;
+    use crate::caller::{Caller, Role};
     use crate::model::Response;
     use crate::state::{RequestResult, RunEnd, Subject, ViewOptions};
 
     const MIB: usize = 1 << 20;
 
+    fn key(id: &str) -> Key {
+        Key { owner: Caller::default().owner, name: id.into() }
+    }
+
     /// Starts a run with one result for each status, each with a body of `body_bytes`.
     fn start(runs: &mut StoredRuns, id: &str, statuses: &[Status], body_bytes: usize) {
         let item_pathname = (statuses.len() == 1).then(|| "only.bru".to_owned());
         let subject = Subject { item_pathname, ..Subject::default() };
-        runs.create(RunRecord::new(id.into(), None, subject, ViewOptions::default())).unwrap();
+        runs.create(&key(id), RunRecord::new(id.into(), None, subject, ViewOptions::default())).unwrap();
         let response = Response { body: Bytes::from(vec![b'x'; body_bytes]), ..Response::default() };
         for &status in statuses {
             let result = RequestResult { status, response: Some(response.clone()), ..RequestResult::default() };
-            runs.update(id, vec![RunUpdate::Result(Arc::new(result))]);
+            runs.update(&key(id), vec![RunUpdate::Result(Arc::new(result))]);
         }
     }
 
     fn end(runs: &mut StoredRuns, id: &str) {
-        runs.update(id, vec![RunUpdate::End(RunEnd { status: Status::Passed, ..RunEnd::default() })]);
+        runs.update(&key(id), vec![RunUpdate::End(RunEnd { status: Status::Passed, ..RunEnd::default() })]);
     }
 
     fn body_sizes(runs: &StoredRuns, id: &str) -> Vec<usize> {
-        runs.find(id).unwrap().results.iter().map(|result| result.response.as_ref().unwrap().body.len()).collect()
+        runs.find(&key(id)).unwrap().results.iter().map(|result| result.response.as_ref().unwrap().body.len()).collect()
     }
 
     #[test]
@@ -158,14 +159,27 @@ mod tests {
         start(&mut runs, "huge", &[], 0);
         let mut result = RequestResult::default();
         result.warn("w".repeat(MIB));
-        runs.update("huge", vec![RunUpdate::Result(Arc::new(result)); 130]);
+        runs.update(&key("huge"), vec![RunUpdate::Result(Arc::new(result)); 130]);
         end(&mut runs, "huge");
-        assert_eq!(["small", "huge"].map(|id| runs.find(id).is_some()), [true, true]);
+        assert_eq!(["small", "huge"].map(|id| runs.find(&key(id)).is_some()), [true, true]);
         assert_eq!(body_sizes(&runs, "small"), [1]);
         start(&mut runs, "next", &[Status::Passed], 1);
         end(&mut runs, "next");
-        assert_eq!(["small", "huge", "next"].map(|id| runs.find(id).is_some()), [true, false, true]);
+        assert_eq!(["small", "huge", "next"].map(|id| runs.find(&key(id)).is_some()), [true, false, true]);
         assert_eq!(body_sizes(&runs, "small"), [1]);
+    }
+
+    #[test]
+    fn one_callers_runs_do_not_crowd_out_anothers() {
+        let mut runs = StoredRuns::default();
+        let of_ann = Key { owner: Caller::named("ann", Role::Run).unwrap().owner, name: "0".into() };
+        runs.create(&of_ann, RunRecord::new("0".into(), None, Subject::default(), ViewOptions::default())).unwrap();
+        runs.update(&of_ann, vec![RunUpdate::End(RunEnd { status: Status::Passed, ..RunEnd::default() })]);
+        for n in 0..=STORED_RUNS {
+            start(&mut runs, &n.to_string(), &[Status::Passed], 1);
+            end(&mut runs, &n.to_string());
+        }
+        assert_eq!([&of_ann.owner, &key("0").owner].map(|owner| runs.list(owner).len()), [1, STORED_RUNS]);
     }
 
     #[test]
@@ -179,6 +193,6 @@ mod tests {
                 end(&mut runs, "slow");
             }
         }
-        assert_eq!(["slow", "2", "3"].map(|id| runs.find(id).is_some()), [true, false, true]);
+        assert_eq!(["slow", "2", "3"].map(|id| runs.find(&key(id)).is_some()), [true, false, true]);
     }
 }

@@ -2,15 +2,13 @@
 
 use std::path::Path;
 
+use super::daemon_secrets::DaemonSecrets;
 use super::errors::read_error;
 use super::file_names::has_marker;
 use super::location::Location;
 use super::manifest::ManifestFile;
-use crate::config::{Config, Secret, Transport};
+use crate::config::{Config, Transport};
 use crate::error::{Code, Error, Result};
-
-/// A secret shorter than this could occur in any text by chance, so only a file that holds nothing else is refused.
-const SHORTEST_DISTINCT_SECRET: usize = 16;
 
 pub struct Boundary {
     pub root: Location,
@@ -20,8 +18,7 @@ pub struct Boundary {
     outside_folders: Vec<Location>,
     /// Requests may upload files from these folders. Nothing else may be done there.
     upload_folders: Vec<Location>,
-    /// The daemon's token and key. An operator may have left their files inside the workspace.
-    daemon_secrets: Vec<Secret>,
+    daemon_secrets: DaemonSecrets,
 }
 
 impl Boundary {
@@ -37,7 +34,7 @@ impl Boundary {
             .collect::<Result<_>>()?;
         let external_collections =
             if config.transport == Transport::Stdio { external_collections(&root) } else { Vec::new() };
-        let daemon_secrets = config.token.iter().chain(&config.secrets_key).cloned().collect();
+        let daemon_secrets = DaemonSecrets::of(config);
         Ok(Self { root, external_collections, outside_folders, upload_folders, daemon_secrets })
     }
 
@@ -65,22 +62,28 @@ impl Boundary {
         folders.find_map(|folder| folder.descendant_at(&absolute)).transpose()
     }
 
-    /// Refuses the `content` of `file` if it holds the daemon's token or key.
+    /// Refuses the `content` of `file` if it holds one of the daemon's own secrets, or if it is a dotenv file.
     pub fn refuse_daemon_secrets(&self, file: &Location, content: &[u8]) -> Result<()> {
-        let is_in_content = |secret: &Secret| {
-            let secret = secret.reveal().as_bytes();
-            if secret.len() < SHORTEST_DISTINCT_SECRET {
-                content.trim_ascii() == secret
-            } else {
-                memchr::memmem::find(content, secret).is_some()
-            }
-        };
-        if self.daemon_secrets.iter().any(is_in_content) {
-            let error = Error::new(Code::OutsideWorkspace, format!("`{file}` holds the daemon's own token or key"));
-            return Err(error.hint("keep that file outside the workspace"));
-        }
-        Ok(())
+        self.daemon_secrets.refuse(file, content)?;
+        refuse_dotenv(file)
     }
+}
+
+/// Only the role `write` may read a dotenv file, so no caller may have one read as data, as code or as a key.
+fn refuse_dotenv(file: &Location) -> Result<()> {
+    let target = file.resolved_if_link()?;
+    if [file].into_iter().chain(&target).any(|each| is_dotenv(each.name())) {
+        let message = format!("`{file}` is a dotenv file, whose values only `{{{{process.env.NAME}}}}` can use");
+        return Err(Error::new(Code::OutsideWorkspace, message));
+    }
+    Ok(())
+}
+
+/// A name such as `.env.json` says that the file has another format.
+fn is_dotenv(name: &str) -> bool {
+    const OTHER_FORMATS: [&str; 6] = [".js", ".cjs", ".json", ".csv", ".yml", ".yaml"];
+    let name = name.to_lowercase();
+    name == ".env" || (name.starts_with(".env.") && !OTHER_FORMATS.iter().any(|ending| name.ends_with(ending)))
 }
 
 /// A `workspace.yml` that does not parse lists nothing here. Listing the collections reports its error.

@@ -1,6 +1,7 @@
 //! Reaches files inside the boundary, and reads them.
 
 pub mod boundary;
+mod daemon_secrets;
 pub mod errors;
 pub mod file_names;
 pub mod files;

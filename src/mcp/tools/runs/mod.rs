@@ -10,6 +10,7 @@ use self::arguments::{RunArguments, RunId, StreamLimits, SuiteArguments};
 use self::target::TargetArguments;
 use super::address::RequestAddress;
 use crate::app::{Launch, Listener, RunHandle};
+use crate::caller::Role;
 use crate::config::Toolset::{Core, Suites};
 use crate::error::Result;
 use crate::mcp::Effect::{Control, Read, Send};
@@ -42,15 +43,17 @@ pub fn tools() -> Vec<Tool> {
             "Show a request as it would be sent, where each variable came from, and a curl command. Sends nothing \
              and runs no script: use it to debug variables.",
             prepare_request,
-        ),
+        )
+        .needs(Role::Run),
         Tool::new(
             Core,
             Read,
             "bruno_get_request_run",
             "Read a stored run: poll one that is running, get what a reply cut (by page or by JSONPath), or get a report.",
             get_request_run,
-        ),
-        Tool::new(Core, Read, "bruno_list_request_runs", "List the stored runs, newest first.", list_request_runs),
+        )
+        .needs(Role::Run),
+        Tool::new(Core, Read, "bruno_list_request_runs", "List the stored runs, newest first.", list_request_runs).needs(Role::Run),
         Tool::new(Suites, Control, "bruno_cancel_run", "Stop a running run. Nothing more is sent.", cancel_run),
     ]
 }

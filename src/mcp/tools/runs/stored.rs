@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::arguments::RunId;
 use crate::app::{ComparedRuns, NewExample};
+use crate::caller::Role;
 use crate::config::Toolset::Workbench;
 use crate::error::{Code, Error, Result};
 use crate::mcp::Effect::{Read, Update};
@@ -26,7 +27,8 @@ pub fn tools() -> Vec<Tool> {
             "bruno_compare_runs",
             "Show what differs between two runs, such as of two environments or two days: verdicts, statuses and bodies.",
             compare_runs,
-        ),
+        )
+        .needs(Role::Run),
         Tool::new(
             Workbench,
             Update,

@@ -1,0 +1,83 @@
+//! Finds the caller of a request from its bearer token, before the request's body is read.
+//!
+//! A token is either one that the operator has listed (`listed`), or a JWT (`jwt`, `claims`) that the operator's
+//! `issuer` has signed with one of its `keys`. `discovery` fetches those keys, and `metadata` tells clients where to
+//! sign in.
+
+mod claims;
+mod discovery;
+mod issuer;
+mod jwt;
+mod keys;
+mod listed;
+mod metadata;
+mod rejection;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::middleware::Next;
+use axum::response::Response;
+use http::HeaderMap;
+use http::header::AUTHORIZATION;
+
+use self::issuer::Issuer;
+use self::listed::ListedTokens;
+use self::metadata::ResourceMetadata;
+use self::rejection::Rejection;
+use crate::caller::Caller;
+use crate::config::Config;
+
+pub struct Authenticator {
+    listed: ListedTokens,
+    issuer: Option<Arc<Issuer>>,
+    metadata: Option<ResourceMetadata>,
+}
+
+impl Authenticator {
+    /// Also starts the tasks that keep the tokens file and the issuer's keys up to date.
+    pub fn start(config: &Arc<Config>) -> Self {
+        Self {
+            listed: ListedTokens::start(config),
+            issuer: config.oidc.as_ref().map(|settings| Issuer::start(settings.clone(), config.clone())),
+            metadata: config.oidc.as_ref().map(ResourceMetadata::new),
+        }
+    }
+
+    /// Returns the routes that tell a client where to get a token. There are none without an issuer.
+    pub fn metadata_routes<S: Clone + Send + Sync + 'static>(&self) -> Router<S> {
+        self.metadata.as_ref().map_or_else(Router::new, ResourceMetadata::routes)
+    }
+
+    async fn identify(&self, headers: &HeaderMap) -> Result<Caller, Rejection> {
+        let token = bearer_token(headers).ok_or(Rejection::NoToken)?;
+        if let Some(caller) = self.listed.find(token) {
+            return Ok(caller);
+        }
+        match &self.issuer {
+            Some(issuer) => issuer.identify(token).await,
+            None => Err(Rejection::UnknownToken),
+        }
+    }
+}
+
+/// Adds the [`Caller`] to the request's extensions, or refuses the request.
+pub async fn require_token(
+    State(authenticator): State<Arc<Authenticator>>,
+    mut request: Request,
+    next: Next,
+) -> Response {
+    match authenticator.identify(request.headers()).await {
+        Ok(caller) => {
+            request.extensions_mut().insert(caller);
+            next.run(request).await
+        }
+        Err(rejection) => rejection.response(authenticator.metadata.as_ref()),
+    }
+}
+
+fn bearer_token(headers: &HeaderMap) -> Option<&[u8]> {
+    let (scheme, token) = headers.get(AUTHORIZATION)?.as_bytes().split_at_checked(7)?;
+    scheme.eq_ignore_ascii_case(b"Bearer ").then(|| token.trim_ascii())
+}

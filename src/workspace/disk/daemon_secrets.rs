@@ -1,0 +1,54 @@
+//! Keeps the daemon's own secrets from callers. An operator may have left their files inside the workspace.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::location::Location;
+use crate::config::{Config, Secret, TokensFile};
+use crate::error::{Code, Error, Result};
+
+/// A secret shorter than this could occur in any text by chance, so only a file that holds nothing else is refused.
+const SHORTEST_DISTINCT_SECRET: usize = 16;
+
+pub struct DaemonSecrets {
+    /// These secrets cannot change while the daemon runs.
+    fixed: Vec<Secret>,
+    tokens_file: Option<Arc<TokensFile>>,
+}
+
+impl DaemonSecrets {
+    pub fn of(config: &Config) -> Self {
+        let fixed = config.token.iter().chain(&config.secrets_key).cloned().collect();
+        Self { fixed, tokens_file: config.tokens_file.clone() }
+    }
+
+    pub fn refuse(&self, file: &Location, content: &[u8]) -> Result<()> {
+        let has_callers_token = |tokens: &TokensFile| {
+            // The file itself is refused whatever it holds, because it may have changed since it was last read.
+            is_same_file(tokens.path(), &file.absolute())
+                || tokens.callers().iter().any(|listed| holds(content, &listed.token))
+        };
+        if self.fixed.iter().any(|secret| holds(content, secret))
+            || self.tokens_file.as_deref().is_some_and(has_callers_token)
+        {
+            let error = Error::new(Code::OutsideWorkspace, format!("`{file}` holds the daemon's own token or key"));
+            return Err(error.hint("keep that file outside the workspace"));
+        }
+        Ok(())
+    }
+}
+
+fn holds(content: &[u8], secret: &Secret) -> bool {
+    let secret = secret.reveal().as_bytes();
+    if secret.len() < SHORTEST_DISTINCT_SECRET {
+        content.trim_ascii() == secret
+    } else {
+        memchr::memmem::find(content, secret).is_some()
+    }
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    let identity = |path: &Path| path.metadata().ok().map(|status| (status.dev(), status.ino()));
+    identity(one).is_some_and(|one| Some(one) == identity(other))
+}
