@@ -10,7 +10,7 @@
 //! check, import, report, compare
 //! run
 //! secrets
-//! workspace, protocol, script, state
+//! workspace, protocol, script, state, openapi
 //! format, javascript, net, variables
 //! model, config, budget, blocking
 //! caller
@@ -33,6 +33,7 @@ mod javascript;
 mod mcp;
 mod model;
 mod net;
+mod openapi;
 mod protocol;
 mod report;
 mod run;

@@ -5,7 +5,6 @@ use serde_json::Value;
 use super::files::Files;
 use super::tabs::CollectionTab;
 use crate::error::Result;
-use crate::import::{self, Imported, Source, Target};
 use crate::workspace::operations::collections;
 use crate::workspace::{
     Changed, CollectionDetails, Deleted, Destination, Edit, ListedCollection, Listing, NewCollection, SavedCollection,
@@ -39,13 +38,6 @@ impl Collections {
 
     pub async fn create(&self, new: NewCollection) -> Result<CollectionDetails> {
         self.0.write_unconditionally(move |transaction| collections::create(transaction, &new)).await
-    }
-
-    /// Makes a new collection from an API description, an export or curl commands, or adds them to an existing one.
-    pub async fn import(&self, source: Source, target: Target) -> Result<Imported> {
-        let import = self.0.read(move |workspace| import::prepare(workspace, source, target)).await?;
-        let workspace = self.0.workspace();
-        self.0.write_unconditionally(move |transaction| import.save(&workspace, transaction)).await
     }
 
     pub async fn update(

@@ -10,6 +10,7 @@ mod environments;
 mod examples;
 mod files;
 mod folders;
+mod imports;
 mod patch;
 mod replicas;
 mod requests;

@@ -10,6 +10,7 @@ mod output;
 mod project;
 mod run;
 mod runtime;
+mod source;
 mod spelling;
 mod wording;
 

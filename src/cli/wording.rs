@@ -16,6 +16,7 @@ impl Wording for FlagWording {
             NextStep::FindRequestUid | NextStep::ListRequests => "name the file of a request, or a folder",
             NextStep::GetReport | NextStep::ListRuns => "`--reporter-json PATH` writes a run's report",
             NextStep::ImportFromFile => "pass the path of a file as `--source`",
+            NextStep::ImportFromUrl => "pass a URL as `--source`",
             NextStep::ImportIntoCollection => "give the folder of a collection as `--output`",
             NextStep::ListGrpcMethods | NextStep::ShowGrpcExample => {
                 "compare the request with the service's .proto file"

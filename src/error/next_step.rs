@@ -19,6 +19,8 @@ pub enum NextStep {
     GetReport,
     /// Give the source of an import as a file.
     ImportFromFile,
+    /// Give the source of an import as a URL.
+    ImportFromUrl,
     /// Import into a collection that exists.
     ImportIntoCollection,
     ListGrpcMethods,

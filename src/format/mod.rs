@@ -7,6 +7,7 @@ mod bru;
 pub mod bruno_json;
 mod checked;
 mod compare;
+mod data;
 pub mod dotenv;
 pub mod environment_json;
 mod opencollection;
@@ -16,10 +17,10 @@ mod yaml;
 
 #[cfg(test)]
 use compare::same;
+pub use data::parse_data;
 pub use opencollection::manifest;
 pub use syntax::Written;
 pub use text::{decode_text, variable_text};
-pub use yaml::to_json as yaml_to_json;
 
 use self::syntax::Syntax;
 use crate::error::Result;

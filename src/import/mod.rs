@@ -2,7 +2,8 @@
 //! the outline, all or nothing. The warnings name everything that is not carried over.
 
 mod curl;
-mod lenient;
+mod input;
+mod kept;
 mod openapi;
 mod outline;
 mod parts;
@@ -12,23 +13,16 @@ mod source;
 mod warnings;
 mod write;
 
-use self::openapi::ReferencedFiles;
+pub use self::input::{Input, Source};
 use self::outline::Outline;
 use self::source::Content;
 pub use self::source::Kind;
 use self::warnings::Warnings;
 pub use self::write::{Imported, Target};
 use crate::error::{Code, Error, Result};
+use crate::model::lenient;
+use crate::openapi::{Description, Origin};
 use crate::workspace::{Transaction, Workspace};
-
-/// What to import. Exactly one of `source` and `source_path` must be given.
-pub struct Source {
-    /// This is the text to import.
-    pub source: Option<String>,
-    /// This is the path of a file in the workspace.
-    pub source_path: Option<String>,
-    pub kind: Option<Kind>,
-}
 
 /// A source that has been read, and is ready to be saved.
 pub struct Import {
@@ -38,22 +32,14 @@ pub struct Import {
 }
 
 /// Reads a source. This can take seconds, so it is done before the write lock is taken.
-pub fn prepare(workspace: &Workspace, source: Source, target: Target) -> Result<Import> {
+pub fn prepare(workspace: &Workspace, input: Input, kind: Option<Kind>, target: Target) -> Result<Import> {
     let is_nested = target.collection_path.is_some();
     if is_nested && (target.name.is_some() || target.location.is_some()) {
         return Err(Error::new(Code::InvalidArgument, "`name` and `location` are for a new collection")
             .hint("leave them out to add to `collection_path`, or leave that out"));
     }
     let mut warnings = Warnings::default();
-    let outline = match (source.source, &source.source_path) {
-        (Some(text), None) => read(text, source.kind, None, is_nested, &mut warnings)?,
-        (None, Some(path)) => {
-            let referenced_files = ReferencedFiles { path, read: &|path| workspace.read_text(path) };
-            read(workspace.read_text(path)?, source.kind, Some(referenced_files), is_nested, &mut warnings)
-                .map_err(|error| error.in_file(path))?
-        }
-        _ => return Err(Error::new(Code::InvalidArgument, "give exactly one of `source` and `source_path`")),
-    };
+    let outline = input.read(workspace, |text, origin| read(text, kind, origin, is_nested, &mut warnings))?;
     Ok(Import { outline, target, warnings })
 }
 
@@ -63,15 +49,17 @@ impl Import {
     }
 }
 
-fn read(
-    text: String,
-    kind: Option<Kind>,
-    referenced_files: Option<ReferencedFiles>,
-    is_nested: bool,
-    warnings: &mut Warnings,
-) -> Result<Outline> {
+fn read(text: String, kind: Option<Kind>, origin: Origin, is_nested: bool, warnings: &mut Warnings) -> Result<Outline> {
     let outline = match source::read(text, kind)? {
-        Content::OpenApi(description) => openapi::read(description, referenced_files, warnings)?,
+        Content::OpenApi(root) => {
+            let description = Description::new(root, origin)?;
+            let mut outline = openapi::read(&description, warnings)?;
+            match kept::text(&description, &[]) {
+                Ok(text) => outline.description = Some(text),
+                Err(error) => warnings.add_for("", format!("{error}, so it is not kept for a sync")),
+            }
+            outline
+        }
         Content::Postman(export) => postman::read(export, is_nested, warnings)?,
         Content::Curl(commands) => curl::read(&commands, warnings)?,
     };

@@ -15,6 +15,8 @@ pub struct Outline {
     /// If this is set, outer post-response scripts run before inner ones, as in Postman.
     pub runs_outer_scripts_first: bool,
     pub uses_sample_file: bool,
+    /// This is the text of the OpenAPI description that the collection keeps.
+    pub description: Option<String>,
 }
 
 #[derive(Default)]

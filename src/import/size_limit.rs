@@ -13,10 +13,21 @@ pub struct SizeLimit {
 }
 
 impl SizeLimit {
-    pub fn charge(&mut self, item: &impl Serialize) -> Result<()> {
+    /// Counts `item`, and returns its size.
+    pub fn count(&mut self, item: &impl Serialize) -> usize {
+        let bytes = serde_json::to_vec(item).map_or(0, |json| json.len());
         self.items += 1;
-        self.bytes += serde_json::to_vec(item).map_or(0, |json| json.len());
-        if self.items <= IMPORTED_ITEMS && self.bytes <= IMPORTED_BYTES {
+        self.bytes += bytes;
+        bytes
+    }
+
+    pub fn is_exceeded(&self) -> bool {
+        self.items > IMPORTED_ITEMS || self.bytes > IMPORTED_BYTES
+    }
+
+    pub fn charge(&mut self, item: &impl Serialize) -> Result<()> {
+        self.count(item);
+        if !self.is_exceeded() {
             return Ok(());
         }
         let message = format!("the import is over the limit of {IMPORTED_ITEMS} items or {} MiB", IMPORTED_BYTES >> 20);

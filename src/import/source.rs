@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::curl;
 use crate::error::{Code, Error, NextStep, Result};
-use crate::format::yaml_to_json;
+use crate::format::parse_data;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -20,14 +20,14 @@ pub enum Content {
 }
 
 pub fn read(text: String, kind: Option<Kind>) -> Result<Content> {
-    let text = cleaned(text);
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     if text.trim().is_empty() {
         return Err(Error::new(Code::InvalidArgument, "the source is empty"));
     }
     if kind == Some(Kind::Curl) || (kind.is_none() && curl::is_command(&text)) {
         return Ok(Content::Curl(text));
     }
-    let mut data = parse(&text)?;
+    let mut data = parse_data(&text)?;
     // Postman's API wraps an export in an object with one of these keys.
     for wrapper in ["collection", "environment"] {
         if let Some(inner) = data.get_mut(wrapper).filter(|inner| kind_of(inner) == Some(Kind::Postman)) {
@@ -43,28 +43,6 @@ pub fn read(text: String, kind: Option<Kind>) -> Result<Content> {
     }
 }
 
-/// Parses JSON or YAML.
-pub fn data(text: String) -> Result<Value> {
-    parse(&cleaned(text))
-}
-
-fn cleaned(text: String) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
-}
-
-fn parse(text: &str) -> Result<Value> {
-    if !text.trim_start().starts_with(['{', '[']) {
-        return yaml_to_json(text);
-    }
-    // YAML may also begin with a bracket, but if both parsers fail, the JSON error is the more useful one.
-    serde_json::from_str(text).or_else(|json_error| {
-        yaml_to_json(text).map_err(|_| {
-            Error::new(Code::ParseError, format!("the source is not valid JSON: {json_error}"))
-                .at_line(u32::try_from(json_error.line()).ok())
-        })
-    })
-}
-
 fn kind_of(data: &Value) -> Option<Kind> {
     if data.get("openapi").or(data.get("swagger")).is_some() {
         return Some(Kind::Openapi);
@@ -75,7 +53,7 @@ fn kind_of(data: &Value) -> Option<Kind> {
 fn unknown(data: &Value) -> Error {
     let error = Error::new(Code::InvalidArgument, "the source is not OpenAPI, a Postman collection or a curl command");
     let hint = match data.as_str() {
-        Some(text) if text.starts_with("http") => "nothing is downloaded: pass the text that the URL serves",
+        Some(text) if text.starts_with("http") => return error.next_step(NextStep::ImportFromUrl),
         Some(text) if [".json", ".yaml", ".yml"].iter().any(|end| text.ends_with(end)) => {
             return error.next_step(NextStep::ImportFromFile);
         }

@@ -16,6 +16,7 @@ impl Wording for ToolWording {
             NextStep::FindRequestUid => "bruno_search_requests gives the current one",
             NextStep::GetReport => "get the report with bruno_get_request_run instead",
             NextStep::ImportFromFile => "pass the path of a file as `source_path`",
+            NextStep::ImportFromUrl => "pass a URL as `source_url`",
             NextStep::ImportIntoCollection => "give `collection_path`",
             NextStep::ListGrpcMethods => "bruno_introspect lists them",
             NextStep::ListRequests => "bruno_list_requests names the requests",

@@ -16,6 +16,7 @@ mod exchange;
 pub mod javascript;
 pub mod json;
 pub mod json_text;
+pub mod lenient;
 pub mod limits;
 mod lines;
 mod media_type;

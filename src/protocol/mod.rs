@@ -1,6 +1,7 @@
 //! Speaks HTTP, server-sent events, WebSocket and gRPC, with auth, over connections from `net`.
 
 pub mod auth;
+mod download;
 pub mod graphql;
 pub mod grpc;
 mod headers;
@@ -14,5 +15,6 @@ mod sse;
 mod transcript;
 pub mod websocket;
 
+pub use self::download::{Download, download};
 pub use self::outgoing::Outgoing;
 pub use self::session::Session;

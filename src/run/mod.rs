@@ -13,6 +13,7 @@
 //! | `prepare`, `verify` | Build the request to send, and judge its response |
 //! | `view`, `mask` | Show a run's record without its secrets |
 
+mod download;
 mod events;
 mod inherit;
 mod inspect;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
+use super::download::download;
 use super::inspect::{self, Api, Authorization, Preview};
 use super::options::{RequestSource, RequestTarget, RunInputs, RunOptions, SuiteOptions};
 use super::scope::{RunScope, ScopeFiles, Services, fetch_external_secrets};
@@ -13,6 +14,7 @@ use crate::budget::Budget;
 use crate::caller::{Caller, Owner};
 use crate::config::Config;
 use crate::error::Result;
+use crate::protocol::Download;
 use crate::script::SyntaxError;
 use crate::state::Store;
 use crate::workspace::{Collection, Edit, Item, NewRequest, Workspace};
@@ -95,6 +97,11 @@ impl Runner {
     ) -> Result<(Authorization, Vec<String>)> {
         let (scope, item) = self.open_request(target, inputs).await?;
         inspect::authorize(&scope, &item, redirect_url).await
+    }
+
+    /// Downloads a document through the outbound guard, outside any collection.
+    pub async fn download(&self, url: &str) -> Result<Download> {
+        download(&self.services, url).await
     }
 
     /// Returns the first syntax error in a script, with its line. The script is not run.

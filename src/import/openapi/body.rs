@@ -2,15 +2,15 @@
 
 use serde_json::Value;
 
-use super::parameters::{Parameters, described, pairs, parameter_value, style_of, warn_of_placeholders};
+use super::parameters::{described, pairs, parameter_value, warn_of_placeholders};
 use super::reader::Reader;
 use super::sample::example_value;
-use super::schema::Schema;
 use super::xml;
-use crate::import::lenient::LenientJson;
 use crate::import::outline::SAMPLE_FILE;
 use crate::import::parts::{self, FORM, body_mode, form_body, multipart_body, part, text_body};
+use crate::model::lenient::LenientJson;
 use crate::model::{Body, BodyMode, Entry, MediaType, Part, PartKind, RequestSpec};
+use crate::openapi::{Location, Operation, Parameter, Schema, Style};
 
 const JSON: &str = "application/json";
 const MULTIPART: &str = "multipart/form-data";
@@ -25,31 +25,32 @@ struct Field<'a> {
     hints: &'a Value,
 }
 
+/// Adds the body, in the mode `wanted` if the operation takes that.
 pub fn add_body<'a>(
     reader: &mut Reader<'a>,
-    operation: &'a Value,
-    parameters: &Parameters<'a>,
+    operation: &'a Operation,
+    wanted: Option<&BodyMode>,
     spec: &mut RequestSpec,
 ) {
-    let at = |wanted| parameters.iter().filter(move |((place, _), _)| *place == wanted).map(|(_, found)| *found);
-    let consumed: Vec<_> = reader.media_types(operation, "consumes").collect();
-    let offered: Vec<_> = match at("body").next() {
-        Some(parameter) if consumed.is_empty() => vec![(JSON, parameter)],
-        Some(parameter) => consumed.iter().map(|media_type| (*media_type, parameter)).collect(),
-        None => reader.documents.resolve(&operation["requestBody"])["content"].fields().collect(),
+    let description = reader.description;
+    let rank = |media_type: &str| {
+        let mode = body_mode(media_type);
+        wanted.into_iter().chain(&PREFERRED).position(|preferred| *preferred == mode).unwrap_or(usize::MAX)
     };
-    let rank = |media_type| PREFERRED.iter().position(|mode| *mode == body_mode(media_type)).unwrap_or(usize::MAX);
-    if let Some((media_type, media)) = offered.into_iter().min_by_key(|(media_type, _)| rank(*media_type)) {
-        let schema = Schema::of(reader.documents, [&media["schema"]]);
-        let media_type = concrete(media_type, &schema);
+    let offered = operation.body.iter().flat_map(|body| &body.content);
+    if let Some(chosen) = offered.min_by_key(|media| rank(&media.media_type)) {
+        let (media, schema) = (description.at(&chosen.pointer), Schema::at(description, chosen.schema.as_ref()));
+        let media_type = concrete(&chosen.media_type, &schema);
         spec.body = sample_body(reader, media_type, media, &schema);
         if ![JSON, FORM, MULTIPART].contains(&media_type) || spec.body.mode == BodyMode::Text {
             spec.headers.push(Entry::new("Content-Type", media_type));
         }
-    } else if at("formData").next().is_some() {
-        let fields: Vec<_> = at("formData").map(|parameter| form_parameter(reader, parameter)).collect();
-        let only_multipart = consumed.contains(&MULTIPART) && !consumed.contains(&FORM);
-        let is_multipart = only_multipart || fields.iter().any(|field| field.is_file);
+    } else if operation.parameters_in(Location::FormData).next().is_some() {
+        let fields = operation.parameters_in(Location::FormData).map(|parameter| form_parameter(reader, parameter));
+        let fields: Vec<_> = fields.collect();
+        let consumes = |media_type| operation.consumes.iter().any(|consumed| consumed == media_type);
+        let prefers_multipart = consumes(MULTIPART) && (!consumes(FORM) || wanted == Some(&BodyMode::MultipartForm));
+        let is_multipart = prefers_multipart || fields.iter().any(|field| field.is_file);
         spec.body = if is_multipart { sample_multipart(reader, fields) } else { sample_form(reader, fields) };
     }
 }
@@ -74,15 +75,15 @@ fn sample_body<'a>(reader: &mut Reader<'a>, media_type: &str, media: &'a Value, 
     text_body(media_type, warn_of_placeholders(reader, text))
 }
 
-fn form_parameter<'a>(reader: &mut Reader<'a>, parameter: &'a Value) -> Field<'a> {
-    let (name, is_file) = (parameter.text("name").to_owned(), parameter["type"] == "file");
-    Field { name, value: parameter_value(reader, parameter).unwrap_or_default(), is_file, hints: parameter }
+fn form_parameter<'a>(reader: &mut Reader<'a>, parameter: &'a Parameter) -> Field<'a> {
+    let (hints, value) = (reader.description.at(&parameter.pointer), parameter_value(reader, parameter));
+    Field { name: parameter.name.clone(), value: value.unwrap_or_default(), is_file: hints["type"] == "file", hints }
 }
 
 fn sample_form(reader: &mut Reader, fields: Vec<Field>) -> Body {
     let mut rows = Vec::new();
     for Field { name, value, hints, .. } in fields {
-        for row in pairs(&name, &value, style_of(reader, hints), str::to_owned) {
+        for row in pairs(&name, &value, Style::of(hints, reader.description.version), str::to_owned) {
             rows.push(described(Entry::new(row.name, warn_of_placeholders(reader, row.value)), hints));
         }
     }
@@ -118,7 +119,7 @@ fn sample_file(reader: &mut Reader) -> &'static str {
 }
 
 /// Replaces a media range such as `*/*` with a type that can be sent.
-fn concrete<'a>(media_type: &'a str, schema: &Schema) -> &'a str {
+pub fn concrete<'a>(media_type: &'a str, schema: &Schema) -> &'a str {
     match media_type {
         _ if !media_type.contains('*') => media_type,
         _ if schema.is_file() => "application/octet-stream",

@@ -6,41 +6,30 @@ use serde_json::Value;
 
 use super::reader::Reader;
 use super::sample::example_value;
-use super::schema::Schema;
-use crate::import::lenient::{LenientJson, first_non_blank};
 use crate::import::parts::{self, non_blank, one_line, placeholder, truncated, variable_name};
 use crate::model::UNRESERVED;
+use crate::model::lenient::LenientJson;
 use crate::model::{Entry, MediaType, ParamKind, RequestSpec, Variable};
+use crate::openapi::{Location, Operation, Parameter, Schema, Style, fill_template};
 use crate::variables::placeholders;
 
 const DESCRIPTION_CHARS: usize = 300;
 
-/// An operation's parameters, keyed by location (`in`) and name.
-pub type Parameters<'a> = IndexMap<(&'a str, &'a str), &'a Value>;
-
-/// Collects an operation's parameters. Its own replace those of its path item.
-pub fn collect_parameters<'a>(reader: &Reader<'a>, item: &'a Value, operation: &'a Value) -> Parameters<'a> {
-    let all = item.list("parameters").iter().chain(operation.list("parameters"));
-    let resolved = all.map(|parameter| reader.documents.resolve(parameter)).filter(|found| found.is_object());
-    resolved.map(|parameter| ((parameter.text("in"), parameter.text("name")), parameter)).collect()
-}
-
 /// Converts a path template. A whole segment becomes a path param. Bruno has none for part of a segment, so that
 /// becomes a variable.
-pub fn read_path<'a>(
-    reader: &mut Reader<'a>,
-    path: &str,
-    parameters: &Parameters<'a>,
-    spec: &mut RequestSpec,
-) -> String {
+pub fn read_path<'a>(reader: &mut Reader<'a>, operation: &'a Operation, spec: &mut RequestSpec) -> String {
+    let description = reader.description;
+    let parameters: IndexMap<_, _> =
+        operation.parameters_in(Location::Path).map(|found| (found.name.as_str(), found)).collect();
     let (mut path_params, mut variables) = (IndexMap::new(), IndexMap::new());
     let mut route = String::new();
-    let path = path.split('#').next().unwrap_or_default();
+    let path = operation.path.split('#').next().unwrap_or_default();
     for segment in path.strip_prefix('/').unwrap_or(path).split('/') {
         route.push('/');
         route += &fill_template(segment, |name| {
-            let parameter = parameters.get(&("path", name)).copied().unwrap_or(&Value::Null);
-            let value = path_value(reader, name, parameter);
+            let parameter = parameters.get(name);
+            let value = parameter.map_or_else(|| "1".to_owned(), |parameter| path_value(reader, parameter));
+            let parameter = parameter.map_or(&Value::Null, |parameter| description.at(&parameter.pointer));
             let (is_whole, name) = (segment.len() == name.len() + 2, variable_name(name));
             if is_whole {
                 path_params.insert(name.clone(), described(Entry::new(&name, value), parameter));
@@ -56,31 +45,35 @@ pub fn read_path<'a>(
     route.split('?').next().unwrap_or_default().to_owned()
 }
 
-fn path_value<'a>(reader: &mut Reader<'a>, name: &str, parameter: &'a Value) -> String {
+fn path_value<'a>(reader: &mut Reader<'a>, parameter: &'a Parameter) -> String {
     let value =
         parameter_value(reader, parameter).map(|value| joined(&value, ",", encoded)).filter(|text| !text.is_empty());
     let value = value.unwrap_or_else(|| "1".to_owned());
-    match parameter.text("style") {
+    match reader.description.at(&parameter.pointer).text("style") {
         "label" => format!(".{value}"),
-        "matrix" => format!(";{}={value}", encoded(name)),
+        "matrix" => format!(";{}={value}", encoded(&parameter.name)),
         _ => value,
     }
 }
 
-pub fn add_parameters<'a>(reader: &mut Reader<'a>, parameters: &Parameters<'a>, spec: &mut RequestSpec) {
-    for (&(place, name), parameter) in parameters.iter().filter(|((_, name), _)| !name.is_empty()) {
-        if !matches!(place, "query" | "header" | "cookie") {
+pub fn add_parameters<'a>(reader: &mut Reader<'a>, operation: &'a Operation, spec: &mut RequestSpec) {
+    for parameter in &operation.parameters {
+        if matches!(parameter.location, Location::Path | Location::FormData) {
             continue;
         }
+        let (name, owner) = (&parameter.name, reader.description.at(&parameter.pointer));
         let value = parameter_value(reader, parameter).unwrap_or_default();
-        let row = |row: Entry| described(Entry { enabled: parameter.is_on("required"), ..row }, parameter);
+        let row = |row: Entry| described(Entry { enabled: parameter.is_required, ..row }, owner);
+        let query_row = |pair| parts::param(row(pair), ParamKind::Query);
         let plain = || one_line(&joined(&value, ",", str::to_owned));
-        match place {
-            "query" => {
-                let pairs = pairs(name, &value, style_of(reader, parameter), encoded);
-                spec.params.extend(pairs.into_iter().map(|pair| parts::param(row(pair), ParamKind::Query)));
+        match parameter.location {
+            Location::Query => {
+                spec.params.extend(pairs(name, &value, parameter.style, encoded).into_iter().map(query_row))
             }
-            "cookie" => spec.headers.push(row(Entry::new("Cookie", format!("{name}={}", plain())))),
+            Location::Querystring => {
+                spec.params.extend(whole_query(reader, parameter, &value).into_iter().map(query_row))
+            }
+            Location::Cookie => spec.headers.push(row(Entry::new("Cookie", format!("{name}={}", plain())))),
             // The body sets the content type.
             _ if name.eq_ignore_ascii_case("content-type") => {}
             _ if name.eq_ignore_ascii_case("accept") && value == "string" => {}
@@ -89,27 +82,28 @@ pub fn add_parameters<'a>(reader: &mut Reader<'a>, parameters: &Parameters<'a>, 
     }
 }
 
-/// Returns a sample value for a parameter. Swagger has the schema's keywords on the parameter itself.
-pub fn parameter_value<'a>(reader: &mut Reader<'a>, parameter: &'a Value) -> Option<Value> {
-    if let Some((media_type, media)) = parameter["content"].fields().next() {
-        let value = example_value(reader, media, &Schema::of(reader.documents, [&media["schema"]]))?;
-        return Some(if MediaType::parse(media_type).mentions_json() { value.to_string().into() } else { value });
+/// Returns the pairs of a parameter that stands for the whole query.
+fn whole_query(reader: &mut Reader, parameter: &Parameter, value: &Value) -> Vec<Entry> {
+    let form = parameter.content.as_ref().filter(|media| MediaType::parse(&media.media_type).is_form());
+    let Some(form) = form else {
+        reader.warnings.add("a parameter `in: querystring` is carried over only as a form, so write the query by hand");
+        return Vec::new();
+    };
+    if let Some(text) = value.as_str() {
+        let decoded = url::form_urlencoded::parse(text.as_bytes());
+        return decoded.map(|(name, value)| Entry::new(encoded(&name), encoded(&value))).collect();
     }
-    example_value(reader, parameter, &Schema::of(reader.documents, [parameter.get("schema").unwrap_or(parameter)]))
+    let (encoding, version) = (&reader.description.at(&form.pointer)["encoding"], reader.description.version);
+    value.fields().flat_map(|(name, field)| pairs(name, field, Style::of(&encoding[name], version), encoded)).collect()
 }
 
-/// Returns how a parameter, or the `encoding` of a form field, serialises a list or an object.
-pub fn style_of(reader: &Reader, parameter: &Value) -> Style {
-    let default_style = if reader.root.get("swagger").is_some() { "csv" } else { "form" };
-    match first_non_blank([parameter.text("style"), parameter.text("collectionFormat"), default_style]) {
-        "deepObject" => Style::Deep,
-        _ if parameter["explode"] == true => Style::Repeated,
-        "spaceDelimited" | "ssv" => Style::Joined(" "),
-        "pipeDelimited" | "pipes" => Style::Joined("|"),
-        "tsv" => Style::Joined("\t"),
-        "form" | "multi" if parameter["explode"] != false => Style::Repeated,
-        _ => Style::Joined(","),
-    }
+pub fn parameter_value<'a>(reader: &mut Reader<'a>, parameter: &'a Parameter) -> Option<Value> {
+    let description = reader.description;
+    let (owner, schema) = (description.at(&parameter.pointer), Schema::at(description, parameter.schema.as_ref()));
+    let Some(media) = &parameter.content else { return example_value(reader, owner, &schema) };
+    let has_example = owner.get("example").or(owner.get("examples")).is_some();
+    let value = example_value(reader, if has_example { owner } else { description.at(&media.pointer) }, &schema)?;
+    Some(if MediaType::parse(&media.media_type).mentions_json() { value.to_string().into() } else { value })
 }
 
 /// Warns if an example holds a placeholder, because Bruno has no way to escape one.
@@ -118,14 +112,6 @@ pub fn warn_of_placeholders(reader: &mut Reader, text: String) -> String {
         reader.warnings.add("an example holds `{{…}}`, which a run fills in as a variable");
     }
     text
-}
-
-#[derive(Clone, Copy)]
-pub enum Style {
-    Repeated,
-    Joined(&'static str),
-    /// Each field is written as `name[key]=value`.
-    Deep,
 }
 
 pub fn pairs(name: &str, value: &Value, style: Style, escape: fn(&str) -> String) -> Vec<Entry> {
@@ -161,14 +147,4 @@ fn encoded(text: &str) -> String {
 
 pub fn described(row: Entry, owner: &Value) -> Entry {
     Entry { description: non_blank(&one_line(&truncated(owner.text("description"), DESCRIPTION_CHARS))), ..row }
-}
-
-/// Replaces each `{name}` in a template with the result of `fill`.
-pub fn fill_template(template: &str, mut fill: impl FnMut(&str) -> String) -> String {
-    let mut pieces = template.split('{');
-    let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |text, piece| match piece.split_once('}') {
-        Some((name, rest)) => text + &fill(name) + rest,
-        None => text + "%7B" + piece,
-    })
 }

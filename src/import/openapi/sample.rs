@@ -4,8 +4,8 @@ use serde_json::{Map, Value};
 
 use super::reader::Reader;
 use super::scalar;
-use super::schema::Schema;
-use crate::import::lenient::LenientJson;
+use crate::model::lenient::LenientJson;
+use crate::openapi::Schema;
 
 /// A value may have about this many bytes. Optional properties are added only within the first `OPTIONAL_BYTES`.
 const MAX_BYTES: usize = 128 << 10;
@@ -17,9 +17,9 @@ const MAX_ITEMS: u64 = 100;
 
 /// Returns the example that a parameter or a media type gives, or else makes one from `schema`.
 pub fn example_value<'a>(reader: &mut Reader<'a>, owner: &'a Value, schema: &Schema<'a>) -> Option<Value> {
-    let documents = reader.documents;
-    let named = owner["examples"].fields().map(|(_, example)| &documents.resolve(example)["value"]);
-    let mut given = [documents.resolve(&owner["example"]), &owner["x-example"]].into_iter().chain(named);
+    let description = reader.description;
+    let named = owner["examples"].fields().map(|(_, example)| named_value(description.resolve(example)));
+    let mut given = [description.resolve(&owner["example"]), &owner["x-example"]].into_iter().chain(named);
     let mut sampler = Sampler::default();
     let value = given.find(|example| !example.is_null()).and_then(|example| sampler.copy(example));
     let value = value.or_else(|| sampler.sample(schema, 0));
@@ -27,6 +27,11 @@ pub fn example_value<'a>(reader: &mut Reader<'a>, owner: &'a Value, schema: &Sch
         reader.warnings.add("an example is too large or too deep, so a shorter one is made from the schema");
     }
     value
+}
+
+/// Returns the value of an entry in `examples`.
+pub fn named_value(example: &Value) -> &Value {
+    ["dataValue", "value", "serializedValue"].iter().find_map(|key| example.get(key)).unwrap_or(&Value::Null)
 }
 
 #[derive(Default)]
@@ -126,14 +131,10 @@ impl<'a> Sampler<'a> {
     }
 }
 
-/// Returns the value that a schema itself gives. The example of one `allOf` member is skipped, because it is partial.
+/// Returns the value that a schema itself gives.
 fn given<'a>(schema: &Schema<'a>) -> Option<&'a Value> {
-    let whole = schema.subschemas.iter().position(|subschema| subschema.get("$ref").is_none()).unwrap_or_default();
-    let count = if schema.all("properties").count() > 1 { whole + 1 } else { schema.subschemas.len() };
-    let examples =
-        schema.subschemas.iter().take(count).flat_map(|subschema| [&subschema["example"], &subschema["examples"][0]]);
     let others = [schema.get("default"), &schema.get("enum")[0], &schema.get("enum")[1]];
-    [schema.get("const")].into_iter().chain(examples).chain(others).find(|value| !value.is_null())
+    [schema.get("const")].into_iter().chain(schema.own_example()).chain(others).find(|value| !value.is_null())
 }
 
 /// Adapts a schema's example to a request: drops read-only fields, and turns `example: 12` into text for a string.

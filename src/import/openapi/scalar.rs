@@ -4,8 +4,8 @@ use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{Class, Hir, HirKind};
 use serde_json::Value;
 
-use super::schema::Schema;
 use crate::model::json::number_from;
+use crate::openapi::Schema;
 
 const MAX_CHARS: usize = 4096;
 const PATTERN_BYTES: usize = 1024;

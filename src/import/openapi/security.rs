@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::reader::Reader;
-use super::servers::BASE_URL;
-use crate::import::lenient::LenientJson;
-use crate::import::parts::{self, auth, non_blank, placeholder};
+use super::servers::oauth2_url;
+use crate::import::parts::{self, auth, non_blank, variable_name};
+use crate::model::lenient::LenientJson;
 use crate::model::{ApiKey, Auth, AuthMode, Entry, OAuth2};
 
 /// Each flow has its names in OpenAPI, in Swagger and in Bruno. The flows that need no browser come first.
@@ -22,6 +22,12 @@ pub struct Credentials {
     pub auth: Auth,
     pub headers: Vec<Entry>,
     pub query: Vec<Entry>,
+}
+
+/// Returns the auth of the description as a whole.
+pub fn read_shared_auth(reader: &mut Reader) -> Auth {
+    let requirements = reader.description.root().list("security");
+    read_credentials(reader, requirements).auth
 }
 
 /// Builds the credentials for the simplest of the alternative `requirements`, with every scheme that it names.
@@ -48,8 +54,9 @@ pub fn read_credentials<'a>(reader: &mut Reader<'a>, requirements: &'a [Value]) 
 }
 
 fn find_scheme<'a>(reader: &Reader<'a>, name: &str) -> &'a Value {
-    let schemes = reader.root.get("securityDefinitions").unwrap_or(&reader.root["components"]["securitySchemes"]);
-    reader.documents.resolve(&reader.documents.resolve(schemes)[name])
+    let root = reader.description.root();
+    let schemes = root.get("securityDefinitions").unwrap_or(&root["components"]["securitySchemes"]);
+    reader.description.resolve(&reader.description.resolve(schemes)[name])
 }
 
 fn read_auth(reader: &mut Reader, name: &str, scheme: &Value, scopes: &Value) -> Option<Auth> {
@@ -73,20 +80,20 @@ fn read_oauth2(reader: &mut Reader, name: &str, scheme: &Value, scopes: &Value) 
     let (flow, grant) = FLOWS.iter().find_map(|(openapi, swagger, grant)| {
         Some((scheme["flows"].get(openapi).or((scheme["flow"] == *swagger).then_some(scheme))?, *grant))
     })?;
-    let url = |key| {
-        let base = if flow.text(key).starts_with('/') { placeholder(BASE_URL) } else { String::new() };
-        non_blank(&(base + flow.text(key)))
-    };
     let scopes: Vec<_> = scopes.as_array().into_iter().flatten().map(LenientJson::to_plain_text).collect();
     let (has_browser, has_token_call) = (matches!(grant, "authorization_code" | "implicit"), grant != "implicit");
     if has_browser {
         reader.warnings.add_for(name, "this OAuth2 flow needs a sign-in in a browser, and your `callbackUrl`");
     }
+    if scheme.get("oauth2MetadataUrl").is_some() {
+        reader.warnings.add_for(name, "`oauth2MetadataUrl` is not downloaded, so the flow's own URLs are used");
+    }
+    let mut url = |key, part: &str| oauth2_url(reader, flow.text(key), &(variable_name(name) + part));
     Some(OAuth2 {
         grant_type: non_blank(grant),
-        authorization_url: if has_browser { url("authorizationUrl") } else { None },
-        access_token_url: if has_token_call { url("tokenUrl") } else { None },
-        refresh_token_url: if has_token_call { url("refreshUrl") } else { None },
+        authorization_url: if has_browser { url("authorizationUrl", "AuthorizationUrl") } else { None },
+        access_token_url: if has_token_call { url("tokenUrl", "TokenUrl") } else { None },
+        refresh_token_url: if has_token_call { url("refreshUrl", "RefreshUrl") } else { None },
         client_id: Some(reader.secret(name, "ClientId")),
         client_secret: has_token_call.then(|| reader.secret(name, "ClientSecret")),
         username: (grant == "password").then(|| reader.secret(name, "Username")),

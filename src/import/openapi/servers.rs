@@ -1,12 +1,12 @@
 //! Makes an environment for each server, with its URL, its variables and the secret variables for credentials.
 
-use serde_json::{Value, json};
+use url::{Position, Url};
 
-use super::parameters::fill_template;
 use super::reader::Reader;
-use crate::import::lenient::{LenientJson, first_non_blank};
 use crate::import::parts::{non_blank, placeholder, truncated, variable_name};
+use crate::model::lenient::first_non_blank;
 use crate::model::{Environment, EnvironmentVariable};
+use crate::openapi::{Server, fill_template};
 
 pub const BASE_URL: &str = "baseUrl";
 const UNKNOWN_ORIGIN: &str = "http://localhost";
@@ -15,24 +15,23 @@ const MAX_SERVERS: usize = 100;
 const NAME_CHARS: usize = 40;
 
 pub fn read_environments(reader: &mut Reader) -> Vec<Environment> {
-    let from_swagger = swagger_servers(reader);
-    let servers = Some(reader.root.list("servers")).filter(|listed| !listed.is_empty()).unwrap_or(&from_swagger);
-    if servers.len() > MAX_SERVERS {
+    let description = reader.description;
+    if description.servers.len() > MAX_SERVERS {
         reader.warnings.add(format!("only the first {MAX_SERVERS} servers become environments"));
     }
     if !reader.secrets.is_empty() {
         let names = reader.secrets.iter().map(String::as_str).collect::<Vec<_>>().join("`, `");
         reader.warnings.add(format!("give these secret variables a value in the environment: `{names}`"));
     }
-    servers.iter().take(MAX_SERVERS).map(|server| read_environment(reader, server)).collect()
+    description.servers.iter().take(MAX_SERVERS).map(|server| read_environment(reader, server)).collect()
 }
 
 /// Returns the URL of a server that only some operations use.
-pub fn own_server(reader: &mut Reader, server: &Value) -> Option<String> {
-    if reader.root.list("servers").iter().any(|shared| shared["url"] == server["url"]) {
+pub fn own_server(reader: &mut Reader, server: &Server) -> Option<String> {
+    if reader.description.servers.iter().any(|shared| shared.url == server.url) {
         return None;
     }
-    let url = with_defaults(server);
+    let url = server.default_url();
     if !url.contains("://") {
         reader.warnings.add("an operation's own server is relative, and is not carried over");
         return None;
@@ -41,52 +40,85 @@ pub fn own_server(reader: &mut Reader, server: &Value) -> Option<String> {
     Some(url.trim_end_matches('/').to_owned())
 }
 
-/// Builds the list of servers from Swagger's `host` and `basePath`. A description with no servers gets one from here.
-fn swagger_servers(reader: &Reader) -> Vec<Value> {
-    let (host, base_path) = (reader.root.text("host"), reader.root.text("basePath"));
-    let mut schemes: Vec<_> =
-        ["https", "http"].into_iter().filter(|scheme| reader.root.list("schemes").contains(&json!(scheme))).collect();
-    if host.is_empty() {
-        return vec![json!({"url": base_path})];
-    } else if schemes.is_empty() {
-        let is_local = host.starts_with("localhost") || host.starts_with("127.");
-        schemes.push(if is_local { "http" } else { "https" });
+/// Returns an OAuth2 URL as a request holds it. A relative one is written after `{{baseUrl}}` if that is right for
+/// every server, and is the variable `name` otherwise.
+pub fn oauth2_url(reader: &mut Reader, url: &str, name: &str) -> Option<String> {
+    let url = non_blank(url)?;
+    if url.contains("://") || url.starts_with("{{") {
+        return Some(url);
     }
-    let label = |scheme| if schemes.len() > 1 { scheme } else { "" };
-    let server = |scheme| json!({"url": format!("{scheme}://{host}{base_path}"), "description": label(scheme)});
-    schemes.iter().copied().map(server).collect()
+    let mut resolved = reader.description.servers.iter().take(MAX_SERVERS).map(|server| resolve(server, &url));
+    let first = resolved.next()?;
+    if first.starts_with(&placeholder(BASE_URL)) && resolved.all(|other| other == first) {
+        return Some(first);
+    }
+    reader.relative_urls.insert(name.to_owned(), url);
+    Some(placeholder(name))
 }
 
-fn read_environment(reader: &mut Reader, server: &Value) -> Environment {
-    // A server variable named `baseUrl` is renamed, because it would refer to itself.
-    let own_name = |name: &str| if name == BASE_URL { "serverBaseUrl".to_owned() } else { variable_name(name) };
-    let mut url = fill_template(server.text("url").trim(), |name| placeholder(&own_name(name)));
-    let default_url = with_defaults(server);
-    if url.starts_with("//") {
-        url.insert_str(0, "https:");
-    } else if !default_url.contains("://") {
-        reader.warnings.add(format!(
-            "a server is relative or missing, so `{BASE_URL}` begins `{UNKNOWN_ORIGIN}`: set it in the environment"
-        ));
-        url = format!("{UNKNOWN_ORIGIN}/{}", url.trim_start_matches(['.', '/']));
+/// Resolves `relative` by RFC 3986, and keeps the environment's variables in the result.
+fn resolve(server: &Server, relative: &str) -> String {
+    let base = Url::parse(&with_origin(server, server.default_url()));
+    let Some((base, url)) = base.ok().and_then(|base| Some((base.clone(), base.join(relative).ok()?))) else {
+        return format!("{}/{}", placeholder(BASE_URL), relative.trim_start_matches('/'));
+    };
+    let (path, written) = (&url[Position::BeforePath..], base_url(server));
+    let origin = written.split_once("://").map(|(scheme, rest)| (scheme, rest.split('/').next().unwrap_or(rest)));
+    match (path.strip_prefix(base.path().trim_end_matches('/')), origin) {
+        _ if url.origin() != base.origin() => url.to_string(),
+        (Some(below), _) if below.starts_with('/') => placeholder(BASE_URL) + below,
+        (_, Some((scheme, host))) => format!("{scheme}://{host}{path}"),
+        (_, None) => url.to_string(),
     }
-    let mut variables = vec![EnvironmentVariable::new(BASE_URL, url.trim_end_matches('/').into())];
-    for (name, variable) in server["variables"].fields() {
-        variables.push(EnvironmentVariable::new(own_name(name), default_of(variable).into()));
+}
+
+/// Returns the value of `baseUrl` in a server's environment.
+pub fn base_url(server: &Server) -> String {
+    let url = fill_template(&server.url, |name| placeholder(&own_name(name)));
+    with_origin(server, url).trim_end_matches('/').to_owned()
+}
+
+/// Completes `url`, which is the server's own in some form, if the server is relative.
+fn with_origin(server: &Server, url: String) -> String {
+    if url.starts_with("//") {
+        format!("https:{url}")
+    } else if is_relative(server) {
+        format!("{UNKNOWN_ORIGIN}/{}", url.trim_start_matches(['.', '/']))
+    } else {
+        url
+    }
+}
+
+pub fn is_relative(server: &Server) -> bool {
+    !server.url.starts_with("//") && !server.default_url().contains("://")
+}
+
+/// A server variable named `baseUrl` is renamed, because it would refer to itself.
+fn own_name(name: &str) -> String {
+    if name == BASE_URL { "serverBaseUrl".to_owned() } else { variable_name(name) }
+}
+
+fn read_environment(reader: &mut Reader, server: &Server) -> Environment {
+    if is_relative(server) {
+        let others: String = reader.relative_urls.keys().map(|name| format!(", and so does `{name}`")).collect();
+        reader.warnings.add(format!(
+            "a server is relative or missing, so `{BASE_URL}` begins `{UNKNOWN_ORIGIN}`{others}: set it in the \
+             environment"
+        ));
+    }
+    let mut variables = vec![EnvironmentVariable::new(BASE_URL, base_url(server).into())];
+    for (name, variable) in &server.variables {
+        variables.push(EnvironmentVariable::new(own_name(name), variable.default.clone().into()));
+    }
+    for (name, relative) in &reader.relative_urls {
+        variables.push(EnvironmentVariable::new(name, resolve(server, relative).into()));
     }
     let secret = |name| EnvironmentVariable { secret: true, ..EnvironmentVariable::new(name, "".into()) };
     variables.extend(reader.secrets.iter().map(secret));
 
-    let label = Some(server.text("description")).filter(|label| truncated(label, NAME_CHARS) == *label);
+    let default_url = server.default_url();
+    let label = if truncated(&server.label, NAME_CHARS) == server.label { &server.label } else { "" };
     let host = default_url.split_once("//").and_then(|(_, rest)| rest.split(['/', ':']).next());
-    let name = first_non_blank([label, host, Some("default")].into_iter().flatten());
+    let name = first_non_blank([label, host.unwrap_or_default(), "default"]);
     Environment { name: non_blank(name), variables, ..Environment::default() }
-}
-
-fn with_defaults(server: &Value) -> String {
-    fill_template(server.text("url").trim(), |name| default_of(&server["variables"][name]))
-}
-
-fn default_of(variable: &Value) -> String {
-    variable.get("default").unwrap_or(&variable["enum"][0]).to_plain_text()
 }

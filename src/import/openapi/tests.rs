@@ -1,13 +1,16 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::*;
+use crate::model::Request;
+use crate::openapi::Origin;
 
 fn imported(operation: &Value, schemas: &Value) -> (Request, Vec<String>) {
     let description = json!({
         "openapi": "3.1.0", "servers": [{"url": "http://h"}], "paths": {"/a/{id}/{name}.json": {"post": operation}}, "s": schemas,
     });
     let mut warnings = Warnings::default();
-    let request = read(description, None, &mut warnings).unwrap().top.requests.remove(0);
+    let request =
+        read(&Description::new(description, Origin::Text).unwrap(), &mut warnings).unwrap().top.requests.remove(0);
     (request, warnings.into_lines())
 }
 

@@ -14,7 +14,7 @@ use super::parts::{auth, one_line};
 use super::warnings::Warnings;
 use crate::error::{Code, Error, NextStep, Result};
 use crate::model::{Auth, AuthMode, Environment, Format, Root, RootMeta};
-use crate::workspace::operations::{collections, environments, folders, names};
+use crate::workspace::operations::{collections, descriptions, environments, folders, names};
 use crate::workspace::{
     CollectionLayout, Location, NewCollection, Transaction, Workspace, next_folder_seq, next_request_seq,
 };
@@ -32,6 +32,7 @@ pub struct Target {
     /// The new collection's folder is named after the collection by default.
     pub folder_name: Option<String>,
     pub format: Option<Format>,
+    pub dry_run: bool,
 }
 
 #[serde_with::skip_serializing_none]
@@ -42,9 +43,13 @@ pub struct Imported {
     pub folder_path: Option<String>,
     /// The first files made from curl commands are listed, because they get no folder to be found by.
     item_pathnames: Option<Vec<String>>,
+    /// The description is kept at this path from the collection.
+    pub openapi_path: Option<String>,
     pub count: usize,
     pub environments: Vec<String>,
     pub warnings: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub dry_run: bool,
 }
 
 struct Writer<'a> {
@@ -72,6 +77,10 @@ pub fn save(
         Some(path) => count > 0 && !workspace.environments(Some(path))?.names().is_empty(),
         None => false,
     };
+    let description = outline.description.take();
+    if description.is_some() {
+        descriptions::add_folder(&mut transaction, &layout)?;
+    }
     let adapter = Adapter { format: layout.format, warnings: &mut warnings };
     let mut writer = Writer { transaction: &mut transaction, layout: &layout, adapter, pathnames: Vec::new() };
     let environments = writer.environments(std::mem::take(&mut outline.environments))?;
@@ -85,12 +94,24 @@ pub fn save(
     let folder_path = writer.contents(outline, target.collection_path.is_some())?;
     let collection_path = layout.folder.to_string();
     let item_pathnames = names_files.then(|| writer.pathnames.into_iter().take(FILES_NAMED).collect());
+    let name = folder_path.as_deref().unwrap_or(descriptions::MAIN_NAME);
+    let kept = description.map(|text| descriptions::add(&mut transaction, &layout, name, text)).transpose()?;
+    let openapi_path = kept.map(|file| layout.pathname(&file).to_owned());
     let saved = transaction.commit(())?;
     warnings.enter("");
     for warning in &saved.warnings {
         warnings.add(warning);
     }
-    Ok(Imported { collection_path, folder_path, item_pathnames, count, environments, warnings: warnings.into_lines() })
+    Ok(Imported {
+        collection_path,
+        folder_path,
+        item_pathnames,
+        openapi_path,
+        count,
+        environments,
+        warnings: warnings.into_lines(),
+        dry_run: saved.dry_run,
+    })
 }
 
 fn existing_collection(workspace: &Workspace, path: &str, format: Option<Format>) -> Result<CollectionLayout> {
@@ -121,6 +142,9 @@ fn new_collection(outline: &mut Outline, target: &Target, warnings: &mut Warning
     let mut config = json!({});
     if outline.runs_outer_scripts_first {
         config["scripts"] = json!({"flow": "sequential"});
+    }
+    if outline.description.is_some() {
+        config["ignore"] = json!(["node_modules", ".git", descriptions::RESOURCES]);
     }
     // One of several servers may be production, so a default is set only when there is a single server.
     if let [only] = &outline.environments[..] {

@@ -262,7 +262,8 @@ struct SourceMirror {
     source: Option<String>,
     /// Or a file in the workspace
     source_path: Option<String>,
-    kind: Option<Kind>,
+    /// Or a URL to fetch
+    source_url: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -286,6 +287,8 @@ struct TargetMirror {
     /// Of the files; default `yml`
     #[schemars(with = "Option<String>", extend("enum" = [Format::Yml, Format::Bru]))]
     format: Option<Format>,
+    #[serde(default)]
+    dry_run: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,8 +1,11 @@
 //! The tool that imports.
 
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 use crate::config::Toolset::Assist;
 use crate::error::Result;
-use crate::import::{Source, Target};
+use crate::import::{Kind, Source, Target};
 use crate::mcp::Effect::Create;
 use crate::mcp::reply::{Reply, Whole};
 use crate::mcp::{Call, Tool};
@@ -13,6 +16,11 @@ pub fn tools() -> Vec<Tool> {
     vec![Tool::new(Assist, Create, "bruno_import", description, import)]
 }
 
-async fn import(call: Call, source: Source, target: Target) -> Result<impl Reply> {
-    call.collections.import(source, target).await.map(Whole)
+#[derive(Deserialize, JsonSchema)]
+struct SourceKind {
+    kind: Option<Kind>,
+}
+
+async fn import(call: Call, source: Source, given: SourceKind, target: Target) -> Result<impl Reply> {
+    call.import(source, given.kind, target).await.map(Whole)
 }

@@ -6,6 +6,7 @@
 pub mod builders;
 pub mod collections;
 pub mod deleted;
+pub mod descriptions;
 pub mod dotenv;
 pub mod environments;
 pub mod folders;

@@ -134,7 +134,11 @@ pub fn free_folder_location(
     first_free(transaction, derived(title).as_deref().unwrap_or("folder"), |name| folder_location(layout, parent, name))
 }
 
-fn first_free(transaction: &Transaction, name: &str, locate: impl Fn(&str) -> Result<Location>) -> Result<Location> {
+pub(super) fn first_free(
+    transaction: &Transaction,
+    name: &str,
+    locate: impl Fn(&str) -> Result<Location>,
+) -> Result<Location> {
     for candidate in numbered(name) {
         match locate(&candidate) {
             Ok(location) if transaction.is_taken(&location) => {}

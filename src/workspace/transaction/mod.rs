@@ -205,6 +205,18 @@ impl Transaction {
         Ok(())
     }
 
+    /// Writes a large generated file, which would drown the rest of the diff. `previous` is its text, if it exists.
+    pub fn write_without_diff(&mut self, file: &Location, previous: Option<&str>, text: String) -> Result<()> {
+        if previous.is_none() {
+            self.claim(file)?;
+        }
+        let file = file.resolved_if_link()?.unwrap_or_else(|| file.clone());
+        let expected = previous.map_or(Previous::Missing, Previous::Text).checksum(&file)?;
+        let content = Content::Bytes(text.into_bytes());
+        self.steps.push(Step::Write { file, content, access: Access::Unchanged, expected });
+        Ok(())
+    }
+
     /// Writes a file in the daemon's own folder. It does not show in the diff.
     pub(in crate::workspace) fn write_own(&mut self, file: Location, bytes: Vec<u8>, access: Access) -> Result<()> {
         let expected = Checksum::of_entry(&file)?;

@@ -5,24 +5,31 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::documents::Documents;
-use crate::import::lenient::LenientJson;
+use super::description::Description;
+use super::pointer::Pointer;
+use crate::model::lenient::LenientJson;
 
 const MAX_SUBSCHEMAS: usize = 64;
 
+#[derive(Clone)]
 pub struct Schema<'a> {
-    documents: &'a Documents,
+    description: &'a Description,
     /// All these subschemas apply at once. The outermost comes first and takes precedence.
     pub subschemas: Vec<&'a Value>,
 }
 
 impl<'a> Schema<'a> {
-    pub fn of(documents: &'a Documents, sources: impl IntoIterator<Item = &'a Value>) -> Self {
-        let mut schema = Self { documents, subschemas: Vec::new() };
+    pub fn of(description: &'a Description, sources: impl IntoIterator<Item = &'a Value>) -> Self {
+        let mut schema = Self { description, subschemas: Vec::new() };
         for source in sources {
             schema.add(source);
         }
         schema
+    }
+
+    /// Returns the schema at `pointer`. Without one, it allows anything.
+    pub fn at(description: &'a Description, pointer: Option<&Pointer>) -> Self {
+        Self::of(description, pointer.map(|pointer| description.at(pointer)))
     }
 
     fn add(&mut self, subschema: &'a Value) {
@@ -31,7 +38,7 @@ impl<'a> Schema<'a> {
             return;
         }
         self.subschemas.push(subschema);
-        let target = subschema["$ref"].as_str().and_then(|reference| self.documents.target(reference));
+        let target = subschema["$ref"].as_str().and_then(|reference| self.description.target(reference));
         let choices = ["oneOf", "anyOf"].map(|key| choice(subschema.list(key)));
         let members = subschema.list("allOf").iter().take(MAX_SUBSCHEMAS);
         for inner in target.into_iter().chain(members).chain(choices.into_iter().flatten()) {
@@ -71,6 +78,16 @@ impl<'a> Schema<'a> {
         declared.or_else(|| Some(implied.iter().find(|(key, _)| !self.get(key).is_null())?.1)).unwrap_or_default()
     }
 
+    /// Returns the example of the schema as a whole. That of one `allOf` member is skipped, because it is partial.
+    pub fn own_example(&self) -> Option<&'a Value> {
+        let whole = self.subschemas.iter().position(|subschema| subschema.get("$ref").is_none()).unwrap_or_default();
+        let count = if self.all("properties").count() > 1 { whole + 1 } else { self.subschemas.len() };
+        let subschemas = self.subschemas.iter().take(count);
+        subschemas
+            .flat_map(|subschema| [&subschema["example"], &subschema["examples"][0]])
+            .find(|value| !value.is_null())
+    }
+
     pub fn is_file(&self) -> bool {
         let is_raw = !self.get("contentMediaType").is_null() && self.get("contentEncoding").is_null();
         self.kind() == "file" || self.text("format") == "binary" || is_raw
@@ -90,15 +107,15 @@ impl<'a> Schema<'a> {
     }
 
     pub fn property(&self, name: &str) -> Self {
-        Self::of(self.documents, self.all("properties").filter_map(|properties| properties.get(name)))
+        Self::of(self.description, self.all("properties").filter_map(|properties| properties.get(name)))
     }
 
     pub fn items(&self) -> Self {
-        Self::of(self.documents, self.all("items"))
+        Self::of(self.description, self.all("items"))
     }
 
     pub fn inner(&self, source: &'a Value) -> Self {
-        Self::of(self.documents, [source])
+        Self::of(self.description, [source])
     }
 
     /// Returns the name of the discriminator property and its value for the choice that was taken.

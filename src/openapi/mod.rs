@@ -1,0 +1,22 @@
+//! Reads a Swagger 2 or OpenAPI 3.0 to 3.2 description into typed operations, for import, sync and validation.
+//!
+//! A [`Description`] is one JSON document, into which the files that it refers to are bundled. Its operations have the
+//! same shape in every version. Schemas and examples stay in the document, and are addressed by a [`Pointer`].
+//! Nothing here opens a file or a connection.
+
+mod bundle;
+mod description;
+mod operation;
+mod pointer;
+mod read;
+mod schema;
+mod server;
+mod version;
+
+pub use self::bundle::{BrokenReference, ReferencedFiles};
+pub use self::description::{Description, Origin};
+pub use self::operation::{Location, Media, Operation, Parameter, RequestBody, Response, Status, Style};
+pub use self::pointer::Pointer;
+pub use self::schema::Schema;
+pub use self::server::{Server, fill_template};
+pub use self::version::Version;

@@ -1,0 +1,62 @@
+//! Finds and writes the OpenAPI descriptions that a collection keeps in `resources/spec`.
+
+use super::{collections, names};
+use crate::error::Result;
+use crate::workspace::catalog::layout::CollectionLayout;
+use crate::workspace::catalog::tree;
+use crate::workspace::definition::Edit;
+use crate::workspace::disk::location::Location;
+use crate::workspace::transaction::Transaction;
+
+/// The config of a collection that keeps a description lists this folder under `ignore`.
+pub const RESOURCES: &str = "resources";
+/// The description of a collection as a whole has this name. One that was added to it is named after its folder.
+pub const MAIN_NAME: &str = "openapi";
+const EXTENSION: &str = ".json";
+
+fn folder(layout: &CollectionLayout) -> Result<Location> {
+    layout.folder.child(RESOURCES)?.child("spec")
+}
+
+pub fn list(layout: &CollectionLayout) -> Result<Vec<Location>> {
+    let folder = folder(layout)?;
+    let entries = if folder.is_folder() { folder.entries()? } else { Vec::new() };
+    let files = entries.iter().filter(|entry| entry.name.ends_with(EXTENSION) && !entry.name.starts_with('.'));
+    let mut files = files.map(|entry| folder.child(&entry.name)).collect::<Result<Vec<_>>>()?;
+    files.sort_by(|one, other| one.name().cmp(other.name()));
+    Ok(files)
+}
+
+pub fn name_of(file: &Location) -> &str {
+    file.name().strip_suffix(EXTENSION).unwrap_or(file.name())
+}
+
+/// Makes the folder `resources`, and lists it under `ignore` unless it holds requests. No new folder of requests
+/// can take its name afterwards.
+pub fn add_folder(transaction: &mut Transaction, layout: &CollectionLayout) -> Result<()> {
+    let resources = layout.folder.child(RESOURCES)?;
+    if !transaction.is_taken(&resources) {
+        transaction.make_folder(&resources)?;
+    }
+    if layout.why_hidden(RESOURCES).is_some() || holds_items(layout, &resources) {
+        return Ok(());
+    }
+    let files = layout.read_definition_files()?;
+    let mut ignored = files.marker.value.bruno_config.ignore();
+    ignored.push(RESOURCES.to_owned());
+    collections::edit(transaction, layout, &files, &Edit::default().setting("brunoConfig.ignore", Some(ignored)))?;
+    Ok(())
+}
+
+fn holds_items(layout: &CollectionLayout, folder: &Location) -> bool {
+    let scan = tree::scan(layout, folder, tree::ScanLimits::usual(layout));
+    scan.top.all_requests().next().is_some() || !scan.notes.parse_failures.is_empty()
+}
+
+/// Adds a description under `name`, with a number if that is taken.
+pub fn add(transaction: &mut Transaction, layout: &CollectionLayout, name: &str, text: String) -> Result<Location> {
+    let folder = folder(layout)?;
+    let file = names::first_free(transaction, name, |name| folder.child(&format!("{name}{EXTENSION}")))?;
+    transaction.write_without_diff(&file, None, text)?;
+    Ok(file)
+}
