@@ -9,9 +9,9 @@ use super::exit::{Exit, Failure};
 const INTERRUPTED_STATUS: i32 = 130;
 
 /// The command's token fires at SIGINT or SIGTERM. A second signal ends the process at once.
-pub fn block_on<F>(command: impl FnOnce(CancellationToken) -> F) -> Result<Exit, Failure>
+pub fn block_on<T, F>(command: impl FnOnce(CancellationToken) -> F) -> Result<T, Failure>
 where
-    F: Future<Output = Result<Exit, Failure>>,
+    F: Future<Output = Result<T, Failure>>,
 {
     let cannot_start = |cause| Failure::new(Exit::Failed, format!("cannot start: {cause}"));
     // The async threads mostly wait, so half of the cores are left to script workers and to the reading of files.

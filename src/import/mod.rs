@@ -3,6 +3,7 @@
 
 mod curl;
 mod input;
+#[allow(dead_code, reason = "sync reads what import keeps")]
 mod kept;
 mod openapi;
 mod outline;

@@ -6,6 +6,7 @@
 pub mod builders;
 pub mod collections;
 pub mod deleted;
+#[allow(dead_code, reason = "sync lists the descriptions")]
 pub mod descriptions;
 pub mod dotenv;
 pub mod environments;
