@@ -16,7 +16,7 @@ pub struct Collections(pub(super) Files);
 pub enum CollectionChange {
     /// Applies `edit`, and gives the collection `name` without renaming its folder.
     Edit {
-        edit: Edit,
+        edit: Box<Edit>,
         name: Option<String>,
     },
     Tab(CollectionTab, Value),

@@ -14,7 +14,7 @@ use crate::workspace::{
 pub struct Folders(pub(super) Files);
 
 pub enum FolderChange {
-    Edit(Edit),
+    Edit(Box<Edit>),
     Tab(FolderTab, Value),
 }
 
@@ -45,7 +45,7 @@ impl Folders {
         options: WriteOptions,
     ) -> Result<Changed<SavedFolder>> {
         let edit = match change {
-            FolderChange::Edit(edit) => edit,
+            FolderChange::Edit(edit) => *edit,
             FolderChange::Tab(tab, value) => tab.edit(value),
         };
         self.0.write(options, move |transaction| folders::update(transaction, &collection, &folder, &edit)).await

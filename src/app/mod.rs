@@ -12,6 +12,7 @@ mod files;
 mod folders;
 mod imports;
 mod patch;
+mod plain_files;
 mod replicas;
 mod requests;
 mod runs;
@@ -27,6 +28,7 @@ pub use self::environments::Environments;
 pub use self::examples::NewExample;
 pub use self::folders::{FolderChange, Folders};
 pub use self::patch::RequestPatch;
+pub use self::plain_files::PlainFiles;
 pub use self::replicas::Replicas;
 pub use self::requests::{RequestChange, Requests};
 pub use self::runs::{Launch, Listener, RunHandle, Runs};
@@ -53,6 +55,7 @@ pub struct App {
     pub requests: Requests,
     pub environments: Environments,
     pub by_path: ByPath,
+    pub plain_files: PlainFiles,
     files: Files,
 }
 
@@ -84,6 +87,7 @@ impl App {
             folders: Folders(files.clone()),
             requests: Requests(files.clone()),
             environments: Environments(files.clone()),
+            plain_files: PlainFiles(files.clone()),
             by_path: ByPath(files.with_bare_folders()),
             files,
         }

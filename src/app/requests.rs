@@ -6,10 +6,10 @@ use super::files::Files;
 use super::tabs::RequestTab;
 use crate::error::{Code, Error, Result};
 use crate::model::{Request, ScriptSlot};
-use crate::workspace::operations::{builders, requests};
+use crate::workspace::operations::{builders, bulk, requests};
 use crate::workspace::{
-    Changed, CreatedRequests, CrudRequests, Deleted, Duplicate, Edit, ListedRequest, Listing, NewRequest,
-    RequestChoice, RequestDetails, SavedRequest, ScriptMode, TestSuite, WriteOptions,
+    Changed, CreatedRequests, CrudRequests, Deleted, Duplicate, Edit, EditedFiles, ListedRequest, Listing, NewRequest,
+    RequestChoice, RequestDetails, RequestSelection, SavedRequest, ScriptMode, TestSuite, WriteOptions,
 };
 
 pub struct Requests(pub(super) Files);
@@ -79,6 +79,19 @@ impl Requests {
             .write(options, move |transaction| {
                 requests::update(transaction, &request, new_pathname.as_deref(), |saved| change.into_edit(saved))
             })
+            .await
+    }
+
+    /// Applies `edit` to every request of the selection, or to none.
+    pub async fn update_many(
+        &self,
+        collection: String,
+        selection: RequestSelection,
+        edit: Edit,
+        options: WriteOptions,
+    ) -> Result<Changed<EditedFiles>> {
+        self.0
+            .write(options, move |transaction| bulk::update_requests(transaction, &collection, &selection, &edit))
             .await
     }
 

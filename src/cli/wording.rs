@@ -22,6 +22,7 @@ impl Wording for FlagWording {
                 "compare the request with the service's .proto file"
             }
             NextStep::OmitWorkspacePath => "leave `--workspace-path` out",
+            NextStep::RepairFile | NextStep::ResendText => "correct the file in an editor",
             NextStep::SkipVerification => "`--insecure` accepts any certificate",
             NextStep::TrustCertificate => {
                 "name the certificate or its authority with `--cacert PATH`, or pass `--insecure`"

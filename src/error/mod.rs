@@ -77,6 +77,12 @@ impl Error {
         self
     }
 
+    /// Sets the next step, unless the error already has one.
+    pub(crate) fn or_next_step(mut self, step: NextStep) -> Self {
+        self.next_step.get_or_insert(step);
+        self
+    }
+
     pub(crate) fn has_next_step(&self, step: &NextStep) -> bool {
         self.next_step.as_ref() == Some(step)
     }

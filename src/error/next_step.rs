@@ -28,6 +28,10 @@ pub enum NextStep {
     ListRuns,
     /// Leave out the path of the workspace, since only one is served.
     OmitWorkspacePath,
+    /// Read and replace the text of a file that does not parse.
+    RepairFile,
+    /// Correct the text that was refused for a file, and send it again.
+    ResendText,
     /// Look at an example of a gRPC method's message.
     ShowGrpcExample,
     /// Accept a server's certificate without verifying it.

@@ -15,7 +15,13 @@ pub(super) fn create<S: Syntax<T>, T: Serialize>(value: &T) -> Result<Written> {
 pub(super) fn edit<S: Syntax<T>, T: Serialize + DeserializeOwned + Default>(text: &str, new: &T) -> Result<Written> {
     let old = S::read(text)?.unwrap_or_default().value;
     let before = definition(&old);
-    let asked = compare::with_unchanged_kept(&before, definition(new));
+    let given = definition(new);
+    let settings = given.get("settings").cloned();
+    let mut asked = compare::with_unchanged_kept(&before, given);
+    // A setting that is stated can differ from an absent one even at its default: `maxRedirects: 5` overrides a script.
+    if let Some(settings) = settings {
+        asked["settings"] = settings;
+    }
     if asked == before {
         return Ok(Written { text: text.to_owned(), warnings: Vec::new() });
     }

@@ -10,6 +10,7 @@ mod compare;
 mod data;
 pub mod dotenv;
 pub mod environment_json;
+pub mod masking;
 mod opencollection;
 mod syntax;
 mod text;
@@ -18,7 +19,7 @@ mod yaml;
 #[cfg(test)]
 use compare::same;
 pub use data::parse_data;
-pub use opencollection::manifest;
+pub use opencollection::{manifest, split_assertion};
 pub use syntax::Written;
 pub use text::{decode_text, variable_text};
 

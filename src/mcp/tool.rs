@@ -115,11 +115,15 @@ impl Tool {
 
     /// Checks the arguments and runs the handler. A panic becomes the error `internal`.
     pub async fn call(&self, call: Call, mut arguments: Map<String, Value>) -> Result<Value> {
+        let app = call.app.clone();
         let outcome = async {
             self.signature.conform(&mut arguments)?;
             (self.run)(call, &self.signature, arguments)?.await
         };
-        AssertUnwindSafe(outcome).catch_unwind().await.unwrap_or_else(|_| Err(panicked()))
+        match AssertUnwindSafe(outcome).catch_unwind().await.unwrap_or_else(|_| Err(panicked())) {
+            Err(error) => Err(app.plain_files.with_repair_step(error).await),
+            outcome => outcome,
+        }
     }
 
     /// Returns the tool's entry in `tools/list`.

@@ -22,6 +22,8 @@ impl Wording for ToolWording {
             NextStep::ListRequests => "bruno_list_requests names the requests",
             NextStep::ListRuns => "`bruno_list_request_runs` lists the stored runs",
             NextStep::OmitWorkspacePath => "leave `workspacePath` out",
+            NextStep::RepairFile => "bruno_get_file shows its text; bruno_set_file replaces it",
+            NextStep::ResendText => "nothing was written, so correct `content` and call again",
             NextStep::ShowGrpcExample => "bruno_introspect gives an example of the message",
             NextStep::SkipVerification => "the operator can also set BRUNO_SSL_VERIFY=false",
             NextStep::TrustCertificate => {

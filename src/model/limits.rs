@@ -17,6 +17,8 @@ pub const IMPORTED_BYTES: usize = 64 * MIB;
 pub const JSON_VALUES: usize = 4_000_000;
 /// The limit for the rows of a CSV file in memory, where each row holds every column's name.
 pub const DATA_BYTES: usize = 256 * MIB;
+/// The limit for the new text of all files of one bulk edit.
+pub const BULK_EDIT_BYTES: usize = 256 * MIB;
 pub const JUMPS_PER_RUN: usize = 10_000;
 pub const REQUESTS_PER_RUN: usize = 100_000;
 /// The limit for the results of one collection run while it is under way.

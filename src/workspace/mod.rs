@@ -35,14 +35,16 @@ pub use self::catalog::layout::CollectionLayout;
 pub use self::catalog::listing::Listing;
 pub use self::catalog::requests::{ListedRequest, TreeItem};
 pub use self::catalog::tree::{next_folder_seq, next_request_seq};
-pub use self::definition::{Edit, ScriptMode};
+pub use self::definition::{Edit, Replacement, ScriptMode};
 pub use self::disk::location::Location;
 pub use self::disk::parsed_file::{Saved, Uid};
 pub use self::operations::builders::{CreatedRequests, CrudRequests, Dependency, TestSuite};
+pub use self::operations::bulk::RequestSelection;
 pub use self::operations::collections::{Destination, NewCollection, SavedCollection};
 pub use self::operations::deleted::Deleted;
 pub use self::operations::dotenv::{DotenvContent, SavedDotenv};
 pub use self::operations::environments::{EnvironmentNaming, NewEnvironment, SavedEnvironment};
+pub use self::operations::files::SavedFile;
 pub use self::operations::folders::{NewFolder, SavedFolder};
 pub use self::operations::items::{Move, Moved, Position, Resequenced};
 pub use self::operations::requests::{Duplicate, NewRequest, Protocol, SavedRequest};
@@ -51,9 +53,11 @@ pub use self::read::collection::{Collection, SettingOverrides};
 pub use self::read::details::{CollectionDetails, EnvironmentDetails, FolderDetails, RequestDetails};
 pub use self::read::dotenv::DotenvDetails;
 pub use self::read::environment::{ActiveEnvironment, EnvironmentChoice, ListedEnvironment};
+pub use self::read::file_content::{FileContent, FileDetails};
+pub use self::read::files::{FileOrFolder, VisibleFiles};
 pub use self::read::plan::{Item, RunPath};
 pub use self::read::stats::Stats;
-pub use self::transaction::{Changed, Diff, Transaction, WriteOptions};
+pub use self::transaction::{Changed, Diff, EditedFiles, Transaction, WriteOptions};
 
 use self::catalog::index::Index;
 use self::catalog::{Catalog, discovery, lookup, requests};
@@ -181,6 +185,17 @@ impl Workspace {
         let (layout, file) = self.catalog.find_request(choice)?;
         let pathname = layout.pathname(&file).to_owned();
         Ok((Collection::open(layout, self.catalog.boundary.clone())?, pathname))
+    }
+
+    /// Opens the files of a collection that callers may list, search, read and write as plain files.
+    pub fn visible_files(&self, collection_path: &str) -> Result<VisibleFiles> {
+        VisibleFiles::open(&self.catalog, collection_path)
+    }
+
+    /// Tells whether `path`, which is relative to the workspace, is a visible file of some collection.
+    pub fn is_visible_file(&self, path: &str) -> bool {
+        let locate = |found: PathInCollection| self.visible_files(&found.collection_path)?.locate(&found.pathname);
+        self.enclosed(path).and_then(locate).is_ok()
     }
 
     pub fn environments(&self, collection_path: Option<&str>) -> Result<Environments> {

@@ -23,6 +23,7 @@ mod settings;
 #[cfg(test)]
 mod tests;
 
+pub use self::assertions::split as split_assertion;
 use self::document::{Change, Purpose};
 use super::compare::Difference;
 use super::syntax::{Syntax, Verdict, Written};

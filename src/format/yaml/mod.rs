@@ -20,4 +20,4 @@ pub use emit::{FileStyle, emit, items};
 pub use json::to_json;
 pub use parse::{only_document, parse, parse_all};
 pub use splice::splice;
-pub use tree::{Entry, Kind, Node, Style};
+pub use tree::{Anchors, Entry, Kind, Node, Style};

@@ -1,6 +1,7 @@
 //! The tree of a YAML document, which records the position of each part in the text.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -66,6 +67,9 @@ pub(super) enum Link {
     Alias(usize),
 }
 
+/// The span of each value that has an anchor.
+pub struct Anchors(HashMap<usize, Range<usize>>);
+
 impl<'t> Node<'t> {
     /// Returns the text of any scalar except null.
     pub fn text(&self) -> Option<&str> {
@@ -102,6 +106,25 @@ impl<'t> Node<'t> {
         match &self.kind {
             Kind::List(entries) | Kind::Map(entries) => &entries.all,
             Kind::Scalar(..) => &[],
+        }
+    }
+
+    pub fn anchors(&self) -> Anchors {
+        let (mut spans, mut unvisited) = (HashMap::new(), vec![self]);
+        while let Some(node) = unvisited.pop() {
+            if let Link::Anchor(id) = node.link {
+                spans.insert(id, node.span.clone());
+            }
+            unvisited.extend(node.entries().iter().map(|entry| &entry.value));
+        }
+        Anchors(spans)
+    }
+
+    /// Returns where the value is written, which for an alias is at its anchor.
+    pub fn source(&self, anchors: &Anchors) -> Range<usize> {
+        match self.link {
+            Link::Alias(id) => anchors.0.get(&id).unwrap_or(&self.span).clone(),
+            _ => self.span.clone(),
         }
     }
 

@@ -12,7 +12,8 @@ use crate::model::Format;
 use crate::report::Report;
 use crate::workspace::{
     CrudRequests, Dependency, Destination, DotenvContent, Duplicate, Edit, EnvironmentNaming, Move, NewCollection,
-    NewEnvironment, NewFolder, NewRequest, Position, Protocol, ScriptMode, TestSuite, VariableEdits, WriteOptions,
+    NewEnvironment, NewFolder, NewRequest, Position, Protocol, Replacement, RequestSelection, ScriptMode, TestSuite,
+    VariableEdits, WriteOptions,
 };
 
 /// Lets a handler take each `$Type` as an argument, in the form that its `$Mirror` describes.
@@ -40,6 +41,8 @@ pub(crate) use mirrored;
 mirrored! {
     WriteOptions: WriteOptionsMirror,
     Edit: EditMirror,
+    Replacement: ReplacementMirror,
+    RequestSelection: RequestSelectionMirror,
     NewRequest: NewRequestMirror,
     Protocol: ProtocolMirror,
     Duplicate: DuplicateMirror,
@@ -83,6 +86,29 @@ struct EditMirror {
     set: Option<Object>,
     /// Paths to remove
     unset: Option<Vec<String>>,
+    /// {"a.list": [entry], "a.script": text}
+    append: Option<Object>,
+    #[serde(skip)]
+    replace: Option<Replacement>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(remote = "Replacement")]
+struct ReplacementMirror {
+    from: String,
+    to: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(remote = "RequestSelection")]
+struct RequestSelectionMirror {
+    /// Folders and requests; default: all
+    #[serde(default)]
+    paths: Vec<String>,
+    #[serde(default)]
+    tags: Vec<String>,
+    #[serde(default)]
+    exclude_tags: Vec<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]

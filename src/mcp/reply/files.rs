@@ -1,11 +1,11 @@
 //! Cuts the results of the tools that read and change files: diffs, a collection's items, and its statistics.
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::limit::{Limit, Reply, to_value};
+use super::limit::{Limit, Reply, fitting_prefix, size_of, to_value};
 use crate::error::Result;
-use crate::workspace::{Changed, CollectionDetails, Diff, Stats};
+use crate::workspace::{Changed, CollectionDetails, Diff, EditedFiles, Stats};
 
 /// A collection is shown with at most this many of its top-level items.
 const MAX_COLLECTION_ITEMS: usize = 100;
@@ -16,7 +16,7 @@ impl<T: Serialize + Send + 'static> Reply for Changed<T> {
     fn into_json(self, limit: Limit) -> Result<Value> {
         let mut reply = to_value(self.subject)?;
         reply["changed"] = self.changed.into();
-        // A diff grows when it is escaped as JSON text, and a reply holds more than the diff.
+        // A reply holds more than the diff.
         reply["diff"] = cut_diff(&self.diff, limit.bytes / 2).into();
         if self.dry_run {
             reply["dry_run"] = true.into();
@@ -33,11 +33,41 @@ fn cut_diff(diff: &Diff, max_bytes: usize) -> String {
     for file in diff.by_file() {
         text += &file;
         if text.len() > max_bytes {
-            text.truncate(text.floor_char_boundary(max_bytes));
-            return text + "\n[the diff is cut here]\n";
+            break;
         }
     }
-    text
+    let fitting = fitting_prefix(&text, max_bytes);
+    if fitting.len() < text.len() { format!("{fitting}\n[the diff is cut here]\n") } else { text }
+}
+
+/// The reply to an edit of many files. Its `count` stays complete when the lists are cut.
+pub struct BulkEdit(pub Changed<EditedFiles>);
+
+impl Reply for BulkEdit {
+    fn into_json(self, limit: Limit) -> Result<Value> {
+        let mut edit = self.0;
+        let mut files = std::mem::take(&mut edit.subject.files);
+        let more_files = cut_list(&mut files, limit.bytes / 4);
+        let more_warnings = cut_list(&mut edit.warnings, limit.bytes / 8);
+        let mut subject = json!({"files": files, "count": edit.subject.count});
+        for (name, more) in [("more_files", more_files), ("more_warnings", more_warnings)] {
+            if more > 0 {
+                subject[name] = more.into();
+            }
+        }
+        edit.with_subject(subject).into_json(limit)
+    }
+}
+
+/// Keeps the texts that fit in `room` bytes, and returns how many were left out.
+fn cut_list(texts: &mut Vec<String>, room: usize) -> usize {
+    let mut size = 0;
+    let overflows = |text: &String| {
+        size += size_of(&json!(text)) + ",".len();
+        size > room
+    };
+    let kept = texts.iter().position(overflows).unwrap_or(texts.len());
+    texts.drain(kept..).count()
 }
 
 impl Reply for CollectionDetails {

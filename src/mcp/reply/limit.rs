@@ -70,3 +70,17 @@ pub fn to_value(result: impl Serialize) -> Result<Value> {
 pub fn size_of(value: &Value) -> usize {
     value.to_string().len()
 }
+
+/// Returns the longest start of `text` that takes at most `room` bytes once it is escaped as JSON.
+pub fn fitting_prefix(text: &str, room: usize) -> &str {
+    let mut size = 0;
+    let overflows = |letter: char| {
+        size += match letter {
+            '"' | '\\' | '\n' | '\r' | '\t' => 2,
+            ..' ' => "\\u0000".len(),
+            _ => letter.len_utf8(),
+        };
+        size > room
+    };
+    &text[..text.find(overflows).unwrap_or(text.len())]
+}

@@ -5,6 +5,7 @@
 mod brief;
 mod collection_run;
 mod comparison;
+mod file_page;
 mod files;
 mod inspection;
 mod limit;
@@ -19,7 +20,8 @@ use rmcp::model::CallToolResult;
 use serde_json::{Value, json};
 
 pub use self::comparison::ComparisonPage;
-pub use self::files::MovedCollection;
+pub use self::file_page::FilePage;
+pub use self::files::{BulkEdit, MovedCollection};
 pub use self::inspection::Introspection;
 #[cfg(test)]
 pub use self::limit::Limit;

@@ -74,7 +74,9 @@ async fn create(call: Call, new: NewCollection) -> Result<impl Reply> {
 }
 
 async fn update(call: Call, at: InCollection, rename: Rename, edit: Edit, options: WriteOptions) -> Result<impl Reply> {
-    call.collections.update(at.collection_path, CollectionChange::Edit { edit, name: rename.name }, options).await
+    call.collections
+        .update(at.collection_path, CollectionChange::Edit { edit: edit.into(), name: rename.name }, options)
+        .await
 }
 
 async fn update_tab(

@@ -64,7 +64,7 @@ async fn create(call: Call, at: InCollection, new: NewFolder) -> Result<impl Rep
 }
 
 async fn update(call: Call, at: FolderAddress, edit: Edit, options: WriteOptions) -> Result<impl Reply> {
-    call.folders.update(at.collection_path, at.folder_path, FolderChange::Edit(edit), options).await
+    call.folders.update(at.collection_path, at.folder_path, FolderChange::Edit(edit.into()), options).await
 }
 
 async fn update_tab(call: Call, at: FolderAddress, tab: Tab<FolderTab>, options: WriteOptions) -> Result<impl Reply> {

@@ -3,9 +3,11 @@
 mod address;
 mod authorize;
 mod bruno_mcp;
+mod bulk;
 mod check;
 mod collections;
 mod environments;
+mod files;
 mod find;
 mod folders;
 mod import;
@@ -29,6 +31,8 @@ pub fn all() -> Vec<Tool> {
     all.extend(status::tools());
     all.extend(bruno_mcp::tools());
     all.extend(requests::tools());
+    all.extend(bulk::tools());
+    all.extend(files::tools());
     all.extend(environments::tools());
     all.extend(folders::tools());
     all.extend(collections::tools());

@@ -4,12 +4,13 @@
 
 use std::fmt;
 
+use serde::Serialize;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 use serde_json::{Map, Value, json};
 
 use super::errors::{invalid, kind_of};
 use super::field_path::{FieldPath, Segment};
-use crate::error::{Result, suggestion};
+use crate::error::{Code, Error, Result, suggestion};
 
 /// These lists of names and values may also be given as one `{name: value}` object.
 const TABLES: [&str; 8] =
@@ -29,6 +30,15 @@ pub fn decode<T: DeserializeOwned>(value: &Value) -> Result<T> {
         error.hint = hint;
         error
     })
+}
+
+pub fn to_json(definition: &impl Serialize) -> Result<Value> {
+    serde_json::to_value(definition).map_err(|cause| Error::new(Code::Internal, cause.to_string()))
+}
+
+/// Tells whether the list under `key` may be given as one `{name: value}` object.
+pub fn is_table(key: &str) -> bool {
+    TABLES.contains(&key)
 }
 
 /// Returns the list that a `{name: value}` object stands for.
@@ -93,9 +103,7 @@ impl<'de> Deserializer<'de> for Field<'_> {
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, FieldError> {
         match self.value {
             Value::Array(items) => visitor.visit_seq(Items(items.iter().enumerate())),
-            Value::Object(table) if TABLES.contains(&self.key) => {
-                visitor.visit_seq(Items(rows_of(table).iter().enumerate()))
-            }
+            Value::Object(table) if is_table(self.key) => visitor.visit_seq(Items(rows_of(table).iter().enumerate())),
             _ => Err(self.mismatch("a list")),
         }
     }

@@ -1,14 +1,15 @@
 //! A caller's edit of a request, folder, collection or environment.
 
-use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::decode::decode;
+use super::append::append;
+use super::decode::{decode, to_json};
 use super::field_path::FieldPath;
 use super::merge::{fill_in, merge};
 use super::modes::with_implied_modes;
+use super::replace::Replacement;
 use super::rules::Definition;
-use crate::error::{Code, Error, Result};
+use crate::error::Result;
 
 /// The parts of an edit are applied in the order of these fields.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +22,9 @@ pub struct Edit {
     pub set: Option<Map<String, Value>>,
     /// These are the paths of fields to remove.
     pub unset: Option<Vec<String>>,
+    /// Each key is the path of a list or a script, and its value is what to add there.
+    pub append: Option<Map<String, Value>>,
+    pub replace: Option<Replacement>,
 }
 
 impl Edit {
@@ -35,6 +39,12 @@ impl Edit {
             self.set.get_or_insert_default().insert(path.to_owned(), value.into());
         }
         self
+    }
+
+    pub fn is_empty(&self) -> bool {
+        [&self.definition, &self.changes, &self.set, &self.append].into_iter().flatten().all(Map::is_empty)
+            && self.unset.as_ref().is_none_or(Vec::is_empty)
+            && self.replace.is_none()
     }
 
     /// Returns what `old` becomes.
@@ -62,6 +72,16 @@ impl Edit {
             let unset = self.unset.iter().flatten().map(|path| FieldPath::parse(path));
             new = remove_and_decode::<T>(json, unset.collect::<Result<_>>()?)?;
         }
+        if self.append.is_some() || self.replace.is_some() {
+            let mut json = to_json(&new)?;
+            for (path, addition) in self.append.iter().flatten() {
+                append(old, &mut json, &FieldPath::parse(path)?, addition)?;
+            }
+            if let Some(replacement) = &self.replace {
+                replacement.apply(&mut json)?;
+            }
+            new = decode(&json)?;
+        }
         new.validate(old)?;
         Ok(new)
     }
@@ -73,7 +93,7 @@ fn remove_and_decode<T: Definition>(mut json: Value, mut paths: Vec<FieldPath>) 
     paths.sort_unstable_by(|a, b| b.cmp(a));
     paths.dedup();
     let mut probe = None;
-    for path in paths.iter().filter(|path| !path.exists_in(&json)) {
+    for path in paths.iter().filter(|path| path.get(&json).is_none()) {
         path.insert_null(probe.get_or_insert_with(|| json.clone()))?;
     }
     if let Some(probe) = probe {
@@ -83,8 +103,4 @@ fn remove_and_decode<T: Definition>(mut json: Value, mut paths: Vec<FieldPath>) 
         path.remove(&mut json);
     }
     decode(&json)
-}
-
-fn to_json(definition: &impl Serialize) -> Result<Value> {
-    serde_json::to_value(definition).map_err(|cause| Error::new(Code::Internal, cause.to_string()))
 }

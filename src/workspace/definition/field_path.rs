@@ -47,12 +47,17 @@ impl FieldPath {
         self.0.is_empty()
     }
 
-    pub fn exists_in(&self, root: &Value) -> bool {
+    /// Returns the name of the field, which is empty for an entry of a list.
+    pub fn last_key(&self) -> &str {
+        if let Some(Segment::Key(key)) = self.0.last() { key } else { "" }
+    }
+
+    pub fn get<'a>(&self, root: &'a Value) -> Option<&'a Value> {
         let inner = |value, segment: &Segment| match segment {
             Segment::Key(key) => Value::get(value, key),
             Segment::Index(index) => Value::get(value, index),
         };
-        self.0.iter().try_fold(root, inner).is_some()
+        self.0.iter().try_fold(root, inner)
     }
 
     /// Sets the field, and makes any parents that are missing. The index one past a list's end appends to it.

@@ -3,6 +3,7 @@
 //! An edit works on the definition as JSON, and the result is decoded into the model again. Only what changed is
 //! validated, so whatever was read from a file can be sent back.
 
+mod append;
 mod config;
 mod decode;
 mod edit;
@@ -11,6 +12,7 @@ mod field_path;
 mod merge;
 mod modes;
 mod params;
+mod replace;
 mod rules;
 mod scripts;
 #[cfg(test)]
@@ -21,5 +23,6 @@ pub use self::edit::Edit;
 pub use self::field_path::FieldPath;
 pub use self::merge::fill_in;
 pub use self::modes::with_implied_modes;
+pub use self::replace::Replacement;
 pub use self::rules::Definition;
 pub use self::scripts::ScriptMode;

@@ -108,6 +108,15 @@ impl Location {
         self.handle().metadata(self.path()).is_ok_and(|status| status.mode() & 0o077 == 0)
     }
 
+    pub fn is_executable(&self) -> bool {
+        self.handle().metadata(self.path()).is_ok_and(|status| status.mode() & 0o111 != 0)
+    }
+
+    /// Returns the size in bytes, or `None` if this is not a regular file.
+    pub fn size(&self) -> Option<u64> {
+        self.handle().metadata(self.path()).ok().filter(Metadata::is_file).map(|status| status.len())
+    }
+
     pub fn open_folder(&self) -> Result<Option<OpenFolder<'_>>> {
         let handle = unless_missing(self, self.handle().open_dir(self.path()))?;
         Ok(handle.map(|handle| OpenFolder { location: self, handle }))
@@ -170,7 +179,7 @@ fn read(location: &Location, opened: io::Result<File>, limit: usize) -> Result<O
     Ok(Some((bytes, Fingerprint::of(&status))))
 }
 
-fn decode(file: &Location, bytes: Vec<u8>) -> Result<String> {
+pub fn decode(file: &Location, bytes: Vec<u8>) -> Result<String> {
     String::from_utf8(bytes).map_err(|cause| {
         let valid = cause.as_bytes().iter().take(cause.utf8_error().valid_up_to());
         let line = valid.filter(|byte| **byte == b'\n').count() + 1;

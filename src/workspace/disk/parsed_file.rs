@@ -10,6 +10,9 @@ use crate::error::Result;
 use crate::format::Document;
 use crate::model::{Format, Lines, Note, Parsed};
 
+/// A revision is this many bytes from the start of the content's SHA-256.
+pub const REVISION_BYTES: usize = 8;
+
 /// What a file held when it was read.
 #[derive(Clone, Debug, Default)]
 pub struct Saved<T> {
@@ -61,7 +64,11 @@ impl<T: Document> ParsedFile<T> {
 
 /// A file that does not exist has the revision of empty text.
 pub fn revision_of(text: &str) -> String {
-    Uid::of(text).to_string()
+    revision_of_bytes(text.as_bytes())
+}
+
+pub fn revision_of_bytes(content: &[u8]) -> String {
+    hex::encode(&sha256(content)[..REVISION_BYTES])
 }
 
 /// A short hash of a path. The path is relative to the workspace, so a uid is the same on every replica.

@@ -10,7 +10,7 @@ use crate::workspace::transaction::{Changed, Transaction};
 pub struct Deleted {
     /// This is false in a dry run, and if there was nothing to delete.
     pub deleted: bool,
-    /// The path from the workspace.
+    /// The path from the workspace. A plain file has the path from its collection.
     pub path: String,
 }
 

@@ -4,12 +4,15 @@
 //! that borrows the transaction only adds steps, so that a caller can combine several in one commit.
 
 pub mod builders;
+pub mod bulk;
 pub mod collections;
 pub mod deleted;
 #[allow(dead_code, reason = "sync lists the descriptions")]
 pub mod descriptions;
 pub mod dotenv;
 pub mod environments;
+mod file_checks;
+pub mod files;
 pub mod folders;
 pub mod items;
 mod manifest;

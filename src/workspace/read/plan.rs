@@ -69,6 +69,15 @@ pub fn unsaved_item(layout: &CollectionLayout, folder_path: &str, request: Reque
 
 /// Reads the folders and requests at `paths`, in the order given. With no paths, it reads the whole collection.
 pub fn read(layout: &CollectionLayout, paths: &[RunPath]) -> Result<Plan> {
+    Ok(select(layout, paths)?.read())
+}
+
+/// Lists the requests that [`read`] would read, and the files that do not parse.
+pub fn list(layout: &CollectionLayout, paths: &[RunPath]) -> Result<(Vec<SelectedRequest>, Vec<Error>)> {
+    select(layout, paths).map(|selection| (selection.requests, selection.failures))
+}
+
+fn select<'a>(layout: &'a CollectionLayout, paths: &[RunPath]) -> Result<Selection<'a>> {
     let mut selection = Selection { layout, requests: Vec::new(), failures: Vec::new() };
     if paths.is_empty() {
         selection.add(&layout.folder, true)?;
@@ -76,13 +85,19 @@ pub fn read(layout: &CollectionLayout, paths: &[RunPath]) -> Result<Plan> {
     for path in paths {
         selection.add(&lookup::folder_or_request(layout, &path.pathname)?, path.includes_subfolders)?;
     }
-    Ok(selection.read())
+    Ok(selection)
+}
+
+/// A request that has been listed but not read.
+pub struct SelectedRequest {
+    pub file: Location,
+    pub folders: FolderChain,
 }
 
 /// The requests of a run once they have been listed, and before they are read.
 struct Selection<'a> {
     layout: &'a CollectionLayout,
-    requests: Vec<(Location, FolderChain)>,
+    requests: Vec<SelectedRequest>,
     failures: Vec<Error>,
 }
 
@@ -96,7 +111,7 @@ impl Selection<'_> {
             }
         };
         if !start.is_folder() {
-            self.requests.push((start.clone(), folders));
+            self.requests.push(SelectedRequest { file: start.clone(), folders });
             return Ok(());
         }
         let files = REQUESTS_PER_RUN.saturating_sub(self.requests.len());
@@ -137,7 +152,7 @@ impl Selection<'_> {
         }
         for request in &folder.requests {
             let file = self.layout.folder.child_unchecked(self.layout.pathname_of(request));
-            self.requests.push((file, chain.clone()));
+            self.requests.push(SelectedRequest { file, folders: chain.clone() });
         }
     }
 
@@ -150,7 +165,7 @@ impl Selection<'_> {
 
     fn read(self) -> Plan {
         let layout = self.layout;
-        let read_item = |(file, folders): &(Location, FolderChain)| {
+        let read_item = |SelectedRequest { file, folders }: &SelectedRequest| {
             let request = match layout.read_request(file.clone()) {
                 Err(_) if !file.exists() => return Err(vanished(file)),
                 outcome => outcome?.into_saved(),

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::Result;
 use crate::workspace::disk::errors::{read_error, unless_missing};
 use crate::workspace::disk::location::Location;
+use crate::workspace::disk::parsed_file::REVISION_BYTES;
 
 /// A SHA-256 hash in hexadecimal.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +17,11 @@ pub struct Checksum(String);
 impl Checksum {
     pub fn of_bytes(bytes: &[u8]) -> Self {
         Self(hex::encode(sha256(bytes)))
+    }
+
+    /// Returns the revision of the file whose checksum this is.
+    pub fn revision(&self) -> String {
+        self.0.chars().take(2 * REVISION_BYTES).collect()
     }
 
     /// Returns the checksum of what is on the disk, or `None` if nothing is there. Links are not followed.

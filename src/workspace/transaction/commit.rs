@@ -253,6 +253,10 @@ fn write_staged(staged: &Location, file: &Location, content: &Content, access: A
 fn copy_owner_and_mode(file: &File, original: &Metadata, access: Access) -> io::Result<()> {
     // Changing the owner fails for everyone but root, and only root needs it.
     std::os::unix::fs::fchown(file, Some(original.uid()), Some(original.gid())).ok();
-    let mode = if access == Access::OwnerOnly { OWNER_ONLY } else { original.mode() & 0o777 };
+    let mode = match access {
+        Access::Unchanged => original.mode() & 0o777,
+        Access::NotExecutable => original.mode() & 0o666,
+        Access::OwnerOnly => OWNER_ONLY,
+    };
     file.set_permissions(Permissions::from_mode(mode))
 }

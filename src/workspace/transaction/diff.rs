@@ -12,11 +12,13 @@ use crate::workspace::disk::location::Location;
 const TIME_LIMIT: Duration = Duration::from_millis(500);
 /// A shorter piece of a secret would match ordinary text, and is not masked.
 const SHORTEST_PIECE: usize = 3;
+const CONTEXT_LINES: usize = 3;
 
 #[derive(Default)]
 pub struct Diff {
     entries: Vec<Entry>,
     secrets: Vec<String>,
+    omits_context: bool,
 }
 
 enum Entry {
@@ -45,6 +47,11 @@ impl Diff {
         self.entries.push(Entry::Rename { from: from.to_string(), to: to.to_string() });
     }
 
+    /// Shows only the changed lines, without the lines around them.
+    pub fn omit_context(&mut self) {
+        self.omits_context = true;
+    }
+
     /// A file may fold, quote or escape a secret, so each piece between such characters is masked too.
     pub fn mask(&mut self, secret: &str) {
         let pieces =
@@ -58,19 +65,21 @@ impl Diff {
     /// Returns the diff of each file in turn. Each is computed on demand, so a caller pays only for those that it shows.
     pub fn by_file(&self) -> impl Iterator<Item = String> {
         let secrets = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&self.secrets);
+        let context = if self.omits_context { 0 } else { CONTEXT_LINES };
         self.entries.iter().map(move |entry| match (entry, &secrets) {
-            (Entry::File { path, before, after }, Ok(secrets)) => file_diff(path, [before, after], secrets),
+            (Entry::File { path, before, after }, Ok(secrets)) => file_diff(path, [before, after], context, secrets),
             (Entry::File { path, .. }, Err(_)) => format!("[the diff of {path} is left out, as it cannot be masked]\n"),
             (Entry::Rename { from, to }, _) => format!("rename from {from}\nrename to {to}\n"),
         })
     }
 }
 
-fn file_diff(path: &str, [before, after]: [&Option<String>; 2], secrets: &AhoCorasick) -> String {
+fn file_diff(path: &str, [before, after]: [&Option<String>; 2], context: usize, secrets: &AhoCorasick) -> String {
     let label = |side, text: &Option<_>| if text.is_some() { format!("{side}/{path}") } else { "/dev/null".into() };
     let mut text = format!("--- {}\n+++ {}\n", label("a", before), label("b", after));
     let [before, after] = [before, after].map(|text| text.as_deref().unwrap_or_default());
-    for hunk in TextDiff::configure().timeout(TIME_LIMIT).diff_lines(before, after).unified_diff().iter_hunks() {
+    let lines = TextDiff::configure().timeout(TIME_LIMIT).diff_lines(before, after);
+    for hunk in lines.unified_diff().context_radius(context).iter_hunks() {
         for (number, line) in hunk.to_string().split_inclusive('\n').enumerate() {
             // A hunk's header and the sign before each line do not come from the file, so they are not masked.
             let (markup, content) =

@@ -17,12 +17,12 @@ mod tests;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+pub use self::checksum::Checksum;
 pub use self::diff::Diff;
 pub use self::lock::{WriteQueue, own_folder, remove_lock_file};
 pub use self::recovery::REPORTS_FOLDER;
 pub use self::step::Access;
 
-use self::checksum::Checksum;
 use self::journal::JournalFile;
 use self::lock::WriteLock;
 use self::step::{Content, Step};
@@ -52,6 +52,13 @@ pub struct Changed<T> {
     pub diff: Diff,
     pub dry_run: bool,
     pub warnings: Vec<String>,
+}
+
+/// The subject of an edit of many files.
+pub struct EditedFiles {
+    /// The paths of the changed files, from their collection.
+    pub files: Vec<String>,
+    pub count: usize,
 }
 
 /// What a file held when the transaction read it.
@@ -138,6 +145,12 @@ impl Transaction {
         Ok(Changed { subject, changed, diff: self.diff, dry_run: self.options.dry_run, warnings: self.warnings })
     }
 
+    /// Commits an edit of many `files`, whose diff shows only the changed lines. `count` is what the edit counts.
+    pub fn commit_bulk(mut self, files: Vec<String>, count: usize) -> Result<Changed<EditedFiles>> {
+        self.diff.omit_context();
+        self.commit(EditedFiles { files, count })
+    }
+
     pub fn options(&self) -> &WriteOptions {
         &self.options
     }
@@ -207,14 +220,29 @@ impl Transaction {
 
     /// Writes a large generated file, which would drown the rest of the diff. `previous` is its text, if it exists.
     pub fn write_without_diff(&mut self, file: &Location, previous: Option<&str>, text: String) -> Result<()> {
+        let file = file.resolved_if_link()?.unwrap_or_else(|| file.clone());
+        let expected = previous.map_or(Previous::Missing, Previous::Text).checksum(&file)?;
+        self.write_bytes(&file, expected, text.into_bytes(), Access::Unchanged)
+    }
+
+    /// Gives `file` the content `bytes`, and adds nothing to the diff. `previous` is `None` for a new file.
+    pub(in crate::workspace) fn write_bytes(
+        &mut self,
+        file: &Location,
+        previous: Option<Checksum>,
+        bytes: Vec<u8>,
+        access: Access,
+    ) -> Result<()> {
         if previous.is_none() {
             self.claim(file)?;
         }
-        let file = file.resolved_if_link()?.unwrap_or_else(|| file.clone());
-        let expected = previous.map_or(Previous::Missing, Previous::Text).checksum(&file)?;
-        let content = Content::Bytes(text.into_bytes());
-        self.steps.push(Step::Write { file, content, access: Access::Unchanged, expected });
+        self.steps.push(Step::Write { file: file.clone(), content: Content::Bytes(bytes), access, expected: previous });
         Ok(())
+    }
+
+    /// Adds to the diff a change whose step shows nothing. A side on which the file does not exist is `None`.
+    pub(in crate::workspace) fn show_change(&mut self, file: &Location, before: Option<&str>, after: Option<&str>) {
+        self.diff.add_file(file, before, after);
     }
 
     /// Writes a file in the daemon's own folder. It does not show in the diff.
@@ -275,7 +303,8 @@ impl Transaction {
         self.remove(folder, expected)
     }
 
-    fn remove(&mut self, entry: &Location, expected: Option<Checksum>) -> Result<()> {
+    /// Deletes `entry` if it still has the `expected` checksum, and adds nothing to the diff.
+    pub(in crate::workspace) fn remove(&mut self, entry: &Location, expected: Option<Checksum>) -> Result<()> {
         self.secrets()?.remove(entry);
         self.steps.push(Step::Remove { entry: entry.clone(), expected });
         Ok(())

@@ -21,6 +21,8 @@ pub enum Content {
 pub enum Access {
     /// The file keeps its mode. A new file gets the mode that the umask allows.
     Unchanged,
+    /// The file keeps its mode, except that nobody may execute it.
+    NotExecutable,
     OwnerOnly,
 }
 

@@ -2,9 +2,12 @@
 
 mod boundary;
 mod builders;
+mod bulk;
 mod collections;
 mod editing;
 mod errors;
+mod file_secrets;
+mod files;
 mod locking;
 mod reading;
 mod recovery;

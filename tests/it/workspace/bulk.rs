@@ -1,0 +1,158 @@
+//! Editing many requests at once, and the edits `append` and `replace`.
+
+use super::*;
+
+async fn update(daemon: &Daemon, arguments: Value) -> Result<Value, Value> {
+    daemon.try_call("bruno_update_requests", in_c(arguments)).await
+}
+
+/// Returns a workspace for each format, with the requests `a` and `f/b`, and the extension of their files.
+fn in_both_formats() -> [(Workspace, &'static str); 2] {
+    let url = "http://localhost/v1?q=v1";
+    let in_bru = bru("GET", url).block("params:query", "q: v1").block("tests", "old();");
+    let in_yml = yml("GET", url)
+        + "  params:\n    - name: q # v1\n      value: v1\n      type: query\n"
+        + "runtime:\n  scripts:\n    - type: tests\n      code: |\n        old();\n";
+    let bru_files =
+        Workspace::new().bru_collection("c").file("c/f/folder.bru", "meta {\n  tags: [\n    smoke\n  ]\n}\n");
+    let yml_files = Workspace::new().yml_collection("c").file("c/f/folder.yml", "info:\n  tags:\n    - smoke\n");
+    [
+        (bru_files.file("c/a.bru", &in_bru).file("c/f/b.bru", &in_bru), "bru"),
+        (yml_files.file("c/a.yml", &in_yml).file("c/f/b.yml", &in_yml), "yml"),
+    ]
+}
+
+#[tokio::test]
+async fn appending_adds_only_lines_and_only_once() {
+    for (workspace, extension) in in_both_formats() {
+        let daemon = Daemon::start(&workspace).await;
+        let append = json!({"append": {
+            "request.assertions": [{"name": "res.status", "value": 200}],
+            "request.headers": {"X-Team": "red"},
+            "request.vars.req": {"name": "limit", "value": 5},
+            "request.tests": "added();\n",
+            "tags": "new",
+        }});
+        let first = update(&daemon, append.clone()).await.unwrap();
+        assert_eq!(first["files"], json!([format!("f/b.{extension}"), format!("a.{extension}")]));
+        let diff = first["diff"].as_str().unwrap();
+        assert!(diff.lines().all(|line| line.starts_with(['+', '@']) || line.starts_with("--- ")), "{diff}");
+        assert_eq!(
+            update(&daemon, append).await.unwrap(),
+            json!({"files": [], "count": 0, "changed": false, "diff": ""})
+        );
+
+        let saved = daemon.call("bruno_get_request", in_c(json!({"item_pathname": "a"}))).await["definition"].take();
+        assert_eq!(saved["request"]["tests"].as_str().unwrap().trim_end(), "old();\nadded();");
+        assert_eq!(saved["request"]["headers"], json!([{"name": "X-Team", "value": "red", "enabled": true}]));
+        assert_eq!((&saved["tags"], &saved["request"]["vars"]["req"][0]["value"]), (&json!(["new"]), &json!(5)));
+    }
+}
+
+#[tokio::test]
+async fn replacing_changes_values_but_no_keyword_or_comment() {
+    for (workspace, extension) in in_both_formats() {
+        let daemon = Daemon::start(&workspace).await;
+        let path = format!("c/a.{extension}");
+        let before = workspace.read(&path);
+        for (from, to) in [("http", "https"), ("v1", "v2"), ("query", "x"), ("url", "x")] {
+            update(&daemon, json!({"replace": {"from": from, "to": to}})).await.unwrap();
+        }
+        assert_eq!(
+            workspace.read(&path),
+            before.replace("http://", "https://").replace("v1", "v2").replace("# v2", "# v1")
+        );
+    }
+}
+
+#[tokio::test]
+async fn paths_and_inherited_tags_choose_the_requests() {
+    for (workspace, extension) in in_both_formats() {
+        let daemon = Daemon::start(&workspace).await;
+        let before = contents(workspace.root());
+        for (mut selection, names) in [
+            (json!({"tags": ["smoke"]}), vec!["f/b"]),
+            (json!({"exclude_tags": ["smoke"]}), vec!["a"]),
+            (json!({"paths": ["a", ".", "f"]}), vec!["a", "f/b"]),
+            (json!({"tags": ["unknown"]}), vec![]),
+        ] {
+            (selection["set"], selection["dry_run"]) = (json!({"request.method": "PUT"}), json!(true));
+            let reply = update(&daemon, selection).await.unwrap();
+            assert_eq!(reply["files"], names.iter().map(|name| format!("{name}.{extension}")).collect::<Value>());
+            assert_eq!(reply["warnings"].is_array(), names.is_empty());
+        }
+        assert_eq!(contents(workspace.root()), before);
+    }
+}
+
+#[tokio::test]
+async fn one_file_that_cannot_take_the_change_stops_them_all() {
+    let workspace = Workspace::new().bru_collection("c").file("c/z.bru", request("z", 2));
+    workspace.write("c/a.bru", bru("GET", "/").block("headers", "a: 1"));
+    let daemon = Daemon::start(&workspace).await;
+    let before = contents(workspace.root());
+    for (edit, file, cause) in [
+        (json!({"unset": ["request.headers[0]"]}), "z.bru", "there is no `request.headers[0]`"),
+        (json!({"append": {"tags": ["two words"]}}), "a.bru", "cannot be saved"),
+        (json!({"append": {"request.url": "/x"}}), "a.bru", "neither a list nor a script"),
+        (json!({"append": {"request.tests": ["x"]}}), "a.bru", "takes text to append, not a list"),
+        (json!({"append": {"request.haeders": ["x"]}}), "a.bru", "is not a known field"),
+        (json!({"replace": {"from": "", "to": "x"}}), "a.bru", "cannot be empty"),
+    ] {
+        let error = update(&daemon, edit).await.unwrap_err();
+        let message = error["message"].as_str().unwrap();
+        assert!(message.starts_with(&format!("`{file}` cannot take the change")) && message.contains(cause), "{error}");
+    }
+    assert_eq!(update(&daemon, json!({})).await.unwrap_err()["message"], "there is nothing to change");
+    assert_eq!(contents(workspace.root()), before);
+
+    workspace.write("c/broken.bru", "haeders {\n}\n");
+    let error = update(&daemon, json!({"set": {"request.method": "PUT"}})).await.unwrap_err();
+    assert_eq!((&error["code"], &error["file"]), (&json!("parse_error"), &json!("c/broken.bru")));
+}
+
+#[tokio::test]
+async fn the_reply_is_cut_and_the_count_is_not() {
+    let workspace = Workspace::new().bru_collection("c");
+    (1..=100).for_each(|seq| workspace.write(&format!("c/request-{seq}.bru"), request("r", seq)));
+    let daemon = Daemon::start_with(&workspace, &[("BRUNO_MAX_REPLY_BYTES", "2000")]).await;
+    let reply = update(&daemon, json!({"set": {"request.method": "PUT", "description": "lost"}})).await.unwrap();
+    assert!(reply.to_string().len() <= 2000, "{reply}");
+    let listed = reply["files"].as_array().unwrap().len();
+    assert_eq!((&reply["count"], &reply["more_files"]), (&json!(100), &json!(100 - listed)));
+    assert!(workspace.read("c/request-100.bru").contains("put {"));
+}
+
+#[tokio::test]
+async fn folders_collections_and_environments_take_append() {
+    let workspace = Workspace::new().yml_collection("c").file("c/f/r.yml", yml("GET", "/"));
+    workspace.write("c/environments/dev.yml", "name: dev\n");
+    let daemon = Daemon::start(&workspace).await;
+    let secret = json!({"variables": [{"name": "key", "value": "hunter22", "secret": true}]});
+    for (tool, arguments, file, added) in [
+        ("folder", json!({"folder_path": "f", "append": {"request.script.req": "go();"}}), "f/folder.yml", "go();"),
+        ("collection", json!({"append": {"brunoConfig.ignore": ["tmp"]}}), "opencollection.yml", "- tmp"),
+        ("environment", json!({"environment_name": "dev", "append": secret}), "environments/dev.yml", "name: key"),
+    ] {
+        for changes in [true, false] {
+            let reply = daemon.call(&format!("bruno_update_{tool}"), in_c(arguments.clone())).await;
+            assert_eq!(reply["changed"], changes, "{reply}");
+        }
+        let text = workspace.read(&format!("c/{file}"));
+        assert!(text.matches(added).count() == 1 && !text.contains("hunter22"), "{text}");
+    }
+}
+
+#[tokio::test]
+async fn a_setting_is_saved_and_removed_even_at_its_default() {
+    for (workspace, extension) in in_both_formats() {
+        let daemon = Daemon::start(&workspace).await;
+        for (name, default) in [("maxRedirects", json!(5)), ("timeout", json!(0)), ("followRedirects", json!(true))] {
+            let (path, line) = (format!("settings.{name}"), format!("{name}: {default}"));
+            update(&daemon, json!({"set": {&path: default}})).await.unwrap();
+            assert!(workspace.read(&format!("c/a.{extension}")).contains(&line), "{line}");
+            update(&daemon, json!({"unset": [path]})).await.unwrap();
+            assert!(!workspace.read(&format!("c/a.{extension}")).contains(name), "{line}");
+        }
+    }
+}
