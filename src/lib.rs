@@ -28,7 +28,6 @@ mod config;
 mod error;
 mod format;
 mod import;
-#[allow(dead_code, unused_imports)]
 mod javascript;
 mod mcp;
 mod model;

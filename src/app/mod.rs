@@ -37,7 +37,7 @@ pub use self::tabs::{CollectionTab, FolderTab, RequestTab};
 
 use self::files::Files;
 use crate::caller::Caller;
-use crate::check::{self, Finding};
+use crate::check::{self, CheckResult};
 use crate::compare::Comparison;
 use crate::config::Config;
 use crate::error::{Result, Wording};
@@ -95,7 +95,7 @@ impl App {
 
     /// Finds the faults in a collection without sending anything. Without an `environment`, a variable of any
     /// environment counts as defined.
-    pub async fn check(&self, collection_path: &str, environment: Option<&str>) -> Result<Vec<Finding>> {
+    pub async fn check(&self, collection_path: &str, environment: Option<&str>) -> Result<CheckResult> {
         check::check(&self.config, &self.workspace, &self.runs.runner, collection_path, environment).await
     }
 

@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use crate::error::Error;
+use crate::run::{UnusedKind, UnusedPart};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Finding {
@@ -23,7 +24,9 @@ pub enum Rule {
     MissingTarget,
     UnknownMode,
     UnknownOperator,
+    UnknownGlobal,
     UndefinedVariable,
+    SecretWithoutValue,
     ExpectOutsideTest,
     UnknownKey,
     UnsentBody,
@@ -44,7 +47,9 @@ impl Rule {
     fn severity(self) -> Severity {
         use Rule::*;
         match self {
-            ParseError | ScriptSyntax | MissingFile | MissingTarget | UnknownMode | UnknownOperator => Severity::Error,
+            ParseError | ScriptSyntax | MissingFile | MissingTarget | UnknownMode | UnknownOperator | UnknownGlobal => {
+                Severity::Error
+            }
             _ => Severity::Warning,
         }
     }
@@ -64,6 +69,16 @@ impl Findings {
         for error in errors {
             self.add(Rule::ParseError, error.file.as_deref().unwrap_or_default(), error.line, describe(&error));
         }
+    }
+
+    pub fn add_unused(&mut self, file: &str, part: UnusedPart) {
+        let rule = match part.kind {
+            UnusedKind::UnknownKey => Rule::UnknownKey,
+            UnusedKind::UnsentBody => Rule::UnsentBody,
+            UnusedKind::UnsentParam => Rule::UnsentParam,
+            UnusedKind::RepeatedHeader => Rule::RepeatedHeader,
+        };
+        self.add(rule, file, part.line, part.message);
     }
 
     /// Returns the errors first and then the warnings, each sorted by file and line.

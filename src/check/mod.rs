@@ -3,33 +3,45 @@
 //! It says nothing about style. Where it cannot be sure, it warns or stays silent. Its work grows in proportion to the
 //! collection, so nothing that requests share may be read or searched once for each request.
 
-mod calls;
+mod computed;
 mod credentials;
+mod declared;
+mod environments;
 mod file;
 mod finding;
+mod globals;
 mod operators;
 mod references;
 mod resolver;
 mod scripts;
 mod subject;
 mod suggestions;
+mod targets;
 mod templates;
 mod variables;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use tokio::task::block_in_place;
 
+use self::computed::ComputedNames;
+use self::declared::Declared;
 use self::file::File;
 pub use self::finding::{Finding, Severity};
 use self::finding::{Findings, Rule};
+use self::resolver::first_step;
 use self::subject::Subject;
-use self::variables::Declared;
 use crate::config::Config;
 use crate::error::{Code, Result};
-use crate::run::{Runner, UnusedKind, UnusedPart, unused_parts, unused_parts_above};
+use crate::run::{Runner, unused_parts, unused_parts_above};
 use crate::script::SyntaxError;
-use crate::workspace::{EnvironmentChoice, Workspace};
+use crate::workspace::Workspace;
+
+pub struct CheckResult {
+    pub findings: Vec<Finding>,
+    /// Each warning says what the check could not tell.
+    pub warnings: Vec<String>,
+}
 
 /// Checks a collection. If no `environment` is named, a variable counts as defined when any environment has it.
 pub async fn check(
@@ -38,12 +50,12 @@ pub async fn check(
     runner: &Runner,
     collection_path: &str,
     environment: Option<&str>,
-) -> Result<Vec<Finding>> {
+) -> Result<CheckResult> {
     let mut findings = Findings::default();
     let collection = match block_in_place(|| workspace.collection(collection_path)) {
         Err(error) if error.code == Code::ParseError => {
             findings.add_parse_errors([error]);
-            return Ok(findings.into_sorted());
+            return Ok(CheckResult { findings: findings.into_sorted(), warnings: Vec::new() });
         }
         other => other?,
     };
@@ -51,61 +63,55 @@ pub async fn check(
     findings.add_parse_errors(plan.parse_failures);
     let files = File::all(&collection, &plan.items);
     let subject = Subject { config, workspace, collection: &collection, items: &plan.items, files: &files };
-    block_in_place(|| check_files(subject, environment, &mut findings))?;
+    let warnings = block_in_place(|| {
+        check_files(subject, &mut findings);
+        check_variables(subject, environment, &mut findings)
+    })?;
     check_syntax(&files, runner, &mut findings).await?;
-    Ok(findings.into_sorted())
+    Ok(CheckResult { findings: findings.into_sorted(), warnings })
 }
 
-/// Applies every rule that needs no JavaScript engine.
-fn check_files(subject: Subject<'_>, environment: Option<&str>, findings: &mut Findings) -> Result<()> {
-    let in_any_environment = check_environments(subject, findings)?;
+/// Applies the rules that look at one file at a time.
+fn check_files(subject: Subject<'_>, findings: &mut Findings) {
     for file in subject.files {
         credentials::check_file(file, findings);
     }
     for (file, part) in unused_parts_above(subject.collection, subject.items) {
-        add_unused(findings, file, part);
+        findings.add_unused(file, part);
     }
     for item in subject.items {
         for part in unused_parts(&item.request) {
-            add_unused(findings, &item.request.file, part);
+            findings.add_unused(&item.request.file, part);
         }
         operators::check(&item.request, findings);
     }
     credentials::check_config(&subject.collection.config, findings);
     references::check(subject, findings);
+}
+
+/// Checks the scripts and the environments, and then the placeholders that they must fill. Returns the warnings.
+fn check_variables(subject: Subject<'_>, chosen: Option<&str>, findings: &mut Findings) -> Result<Vec<String>> {
+    let all_environments = environments::check_files(subject, findings)?;
     let by_scripts = scripts::check(subject, findings);
-    let environment = match environment {
-        Some(name) => Declared::active(subject, Some(subject.collection), name)?,
-        None => in_any_environment,
-    };
-    variables::check(subject, environment, &by_scripts, findings)
-}
-
-/// Checks the file of each environment, and returns the variables of all of them together.
-fn check_environments(subject: Subject<'_>, findings: &mut Findings) -> Result<Declared> {
-    let environments = subject.workspace.environments(Some(&subject.collection.path))?;
-    let listed = environments.list()?;
-    findings.add_parse_errors(listed.parse_failures);
-    let mut declared = Declared::default();
-    for entry in listed.entries {
-        let saved = environments.read(environments.file(&EnvironmentChoice::Name(entry.name))?)?.into_saved();
-        for note in &saved.notes {
-            add_unused(findings, &saved.file, UnusedPart::from(note));
-        }
-        credentials::check_environment(&saved, findings);
-        declared.add(saved.value);
+    let mut environment = Declared::default();
+    match chosen {
+        Some(name) => environment = Declared::active(subject, Some(subject.collection), name)?,
+        None => all_environments.iter().for_each(|(_, saved)| environment.add(saved.value.clone())),
     }
-    Ok(declared)
-}
-
-fn add_unused(findings: &mut Findings, file: &str, part: UnusedPart) {
-    let rule = match part.kind {
-        UnusedKind::UnknownKey => Rule::UnknownKey,
-        UnusedKind::UnsentBody => Rule::UnsentBody,
-        UnusedKind::UnsentParam => Rule::UnsentParam,
-        UnusedKind::RepeatedHeader => Rule::RepeatedHeader,
+    let after_responses = subject.files.iter().flat_map(|file| &file.vars.res).filter(|variable| variable.enabled);
+    let after_responses: HashSet<_> = after_responses.map(|variable| variable.name.as_str()).collect();
+    let is_set_later = |name: &str| {
+        // The caller answers prompts, and an OAuth2 token brings its own variables.
+        name.starts_with('?')
+            || name.starts_with("$oauth2.")
+            || environment.has_external_secret(name)
+            || [name, first_step(name)]
+                .iter()
+                .any(|name| after_responses.contains(name) || by_scripts.names.contains(*name))
     };
-    findings.add(rule, file, part.line, part.message);
+    environments::check_secrets(subject, &all_environments, chosen, &is_set_later, findings)?;
+    let resolver = declared::resolver(subject, &environment, &is_set_later)?;
+    Ok(variables::check(subject, resolver, ComputedNames::new(subject.collection, by_scripts.effects), findings))
 }
 
 async fn check_syntax(files: &[File<'_>], runner: &Runner, findings: &mut Findings) -> Result<()> {

@@ -30,16 +30,21 @@ pub(super) fn auth_templates(auth: &Auth, line: Option<u32>) -> Vec<Template> {
     templates
 }
 
-/// Returns the texts that only a request has: its URL, path params, assertions and body.
+pub(super) fn assertion_templates(spec: &RequestSpec, lines: &Lines) -> Vec<Template> {
+    let template = |(index, assertion): (usize, &Entry)| Template {
+        line: lines.of(Field::Assertion(index)),
+        text: assertion.value.clone(),
+    };
+    enabled(&spec.assertions).map(template).collect()
+}
+
+/// Returns the texts that only a request sends: its URL, path params and body.
 pub(super) fn request_templates(spec: &RequestSpec, lines: &Lines) -> Vec<Template> {
     let mut texts = vec![(Field::Url, spec.url.clone())];
     for (index, param) in spec.params.iter().enumerate() {
         if param.enabled && param.kind == Some(ParamKind::Path) {
             texts.push((Field::Param(index), param.value.clone()));
         }
-    }
-    for (index, assertion) in enabled(&spec.assertions) {
-        texts.push((Field::Assertion(index), assertion.value.clone()));
     }
     texts.extend(body_texts(spec));
     texts.into_iter().map(|(field, text)| Template { line: lines.of(field), text }).collect()

@@ -1,192 +1,154 @@
 //! Finds placeholders that no layer and no script fills.
 
-use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 
-use serde_json::Value;
-
+use super::computed::ComputedNames;
 use super::finding::{Findings, Rule, with_hint};
-use super::resolver::{LevelId, Resolver, first_step};
-use super::scripts::SetByScripts;
+use super::resolver::{Fault, LevelId, Resolver};
 use super::subject::Subject;
 use super::suggestions::SuggestionBudget;
-use super::templates::{Template, auth_templates, header_templates, request_templates};
-use crate::error::{Code, Result, suggestion};
-use crate::model::json::to_text;
-use crate::model::{AuthMode, Environment, ExternalSecrets};
+use super::templates::{Template, assertion_templates, auth_templates, header_templates, request_templates};
+use crate::error::suggestion;
+use crate::model::{AuthMode, Field, ScriptSlot};
 use crate::run::{Lineage, enabled_variables};
-use crate::variables::{Layers, Scope, ScriptValues, Sources, Variables, external_names, placeholders};
-use crate::workspace::{Collection, EnvironmentChoice};
+use crate::variables::placeholders;
+use crate::workspace::Item;
 
-/// What counts as defined by one environment, or by several together.
-#[derive(Default)]
-pub(super) struct Declared {
-    variables: Variables,
-    /// The names of the rows of external secrets. Their keys are unknown, because a check fetches nothing.
-    external_rows: HashSet<String>,
-}
+const PAST_LIMIT: &str = "the requests override too many different variables, so for some of them the check did not \
+    follow inherited texts or the placeholders inside values";
 
-pub(super) fn check(
-    subject: Subject<'_>,
-    environment: Declared,
-    by_scripts: &SetByScripts<'_>,
-    findings: &mut Findings,
-) -> Result<()> {
-    let after_responses = subject.files.iter().flat_map(|file| &file.vars.res).filter(|variable| variable.enabled);
-    let after_responses: HashSet<_> = after_responses.map(|variable| variable.name.as_str()).collect();
-    let is_set_later = |name: &str| {
-        // The caller answers prompts, and an OAuth2 token brings its own variables.
-        name.starts_with('?')
-            || name.starts_with("$oauth2.")
-            || external_names(name).any(|(row, _)| environment.external_rows.contains(row))
-            || [name, first_step(name)].iter().any(|name| after_responses.contains(name) || by_scripts.has(name))
-    };
-    let mut checker = Checker {
-        resolver: resolver(subject, environment.variables, &is_set_later)?,
-        has_computed_names: !by_scripts.files_with_computed_names.is_empty(),
-        reported: HashSet::new(),
-        suggestions: SuggestionBudget::default(),
-        findings,
-    };
-
-    let mut folder_levels = HashMap::new();
-    // An inherited text is checked once in each context, not once for each request.
-    let (mut checked_headers, mut checked_auth) = (HashSet::new(), HashSet::new());
+/// Checks the requests in run order, and returns warnings about what could not be checked.
+pub(super) fn check<'a>(
+    subject: Subject<'a>,
+    resolver: Resolver<'a>,
+    computed: ComputedNames<'a>,
+    findings: &'a mut Findings,
+) -> Vec<String> {
+    let (folder_levels, inherited, reported, suggestions) = Default::default();
+    let mut checker = Checker { resolver, computed, folder_levels, inherited, reported, suggestions, findings };
     for item in subject.items {
-        let (lineage, request) = (Lineage { collection: subject.collection, item }, &item.request);
-        let mut files = lineage.roots().map(|root| &root.file).chain([&request.file]);
-        if files.any(|file| by_scripts.files_with_computed_names.contains(file.as_str())) {
-            continue;
-        }
-        let mut level = Resolver::OUTERMOST;
-        for folder in &item.folders {
-            let add = || checker.resolver.add_level(level, enabled_variables(&folder.value.request.vars.req));
-            level = *folder_levels.entry(&folder.file).or_insert_with(add);
-        }
-        let level = checker.resolver.add_level(level, lineage.request_variables());
-        let context = checker.resolver.context(level);
-
-        for root in lineage.roots() {
-            if checked_headers.insert((&root.file, context)) {
-                checker.check(level, &root.file, header_templates(&root.value.request.headers, &root.lines));
-            }
-        }
-        checker.check(level, &request.file, header_templates(&lineage.spec().headers, &request.lines));
-        let auth = lineage.auth();
-        if lineage.spec().auth.mode != AuthMode::Inherit || checked_auth.insert((auth.file, context)) {
-            checker.check(level, auth.file, auth_templates(auth.value, auth.line));
-        }
-        checker.check(level, &request.file, request_templates(lineage.spec(), &request.lines));
+        checker.check_request(Lineage { collection: subject.collection, item });
     }
-    Ok(())
-}
-
-impl Declared {
-    /// Reads one environment as a run sees it. With no collection, it is a global environment.
-    pub fn active(subject: Subject<'_>, collection: Option<&Collection>, name: &str) -> Result<Self> {
-        let mut declared = Self::default();
-        match subject.workspace.active_environment(collection, &EnvironmentChoice::Name(name.to_owned())) {
-            Ok(active) => {
-                // A secret counts as defined even if its value is kept elsewhere.
-                declared.variables.extend(active.secrets.into_iter().map(|name| (name, Value::Null)));
-                declared.variables.extend(active.variables);
-                declared.add_external_rows(active.external_secrets);
-                Ok(declared)
-            }
-            Err(error) if error.code == Code::ParseError => Ok(declared),
-            Err(error) => Err(error),
-        }
+    let mut warnings = checker.computed.warnings();
+    if checker.resolver.is_past_limit() {
+        warnings.push(PAST_LIMIT.to_owned());
     }
-
-    /// Adds what an environment's own file declares and enables, including its secrets.
-    pub fn add(&mut self, environment: Environment) {
-        for variable in environment.variables {
-            if variable.enabled && !variable.name.is_empty() {
-                self.variables.insert(variable.name, if variable.secret { Value::Null } else { variable.value });
-            }
-        }
-        self.add_external_rows(environment.external_secrets);
-    }
-
-    fn add_external_rows(&mut self, secrets: Option<ExternalSecrets>) {
-        let rows = secrets.unwrap_or_default().variables.into_iter();
-        self.external_rows.extend(rows.filter(|row| row.enabled).map(|row| row.name));
-    }
-}
-
-fn resolver<'a>(
-    subject: Subject<'_>,
-    environment: Variables,
-    is_set_later: &'a dyn Fn(&str) -> bool,
-) -> Result<Resolver<'a>> {
-    let Subject { config, workspace, collection, items, files } = subject;
-    let sources = Arc::new(Sources {
-        global: match &config.global_environment {
-            Some(name) => Declared::active(subject, None, name)?.variables,
-            None => Variables::new(),
-        },
-        collection: enabled_variables(&collection.root.value.request.vars.req),
-        environment,
-        dotenv: workspace.dotenv_variables(collection)?,
-        process: Arc::new(config.process_env.to_map()),
-        ..Sources::default()
-    });
-    let outer_variables = || sources.environment.iter().chain(&sources.collection).chain(&sources.global);
-
-    let mut shared_texts: Vec<Cow<str>> = outer_variables().map(|(_, value)| to_text(value)).collect();
-    shared_texts.extend(sources.dotenv.values().chain(sources.process.values()).map(Cow::from));
-    shared_texts.extend(files.iter().flat_map(|file| &file.vars.req).map(|variable| to_text(&variable.value)));
-    let requests: HashSet<_> = items.iter().map(|item| item.request.file.as_str()).collect();
-    for file in files.iter().filter(|file| !requests.contains(file.name)) {
-        let inherited = header_templates(file.headers, file.lines).into_iter().chain(auth_templates(file.auth, None));
-        shared_texts.extend(inherited.map(|template| template.text.into()));
-    }
-
-    let layers = Arc::new(Layers::new(sources.clone(), ScriptValues::default()));
-    let scope = Scope::new(layers, Variables::new(), Variables::new());
-    let names = outer_variables().map(|(name, _)| name.clone()).collect();
-    Ok(Resolver::new(scope, names, shared_texts.into_iter(), is_set_later))
+    warnings
 }
 
 struct Checker<'a> {
     resolver: Resolver<'a>,
-    has_computed_names: bool,
+    computed: ComputedNames<'a>,
+    folder_levels: HashMap<&'a str, LevelId>,
+    /// The key is a file, with the first of its headers or with its auth.
+    inherited: HashMap<(&'a str, Field), InheritedText>,
     /// These findings are kept without their hints, which can differ between the requests that inherit one text.
     reported: HashSet<(&'a str, Option<u32>, String)>,
     suggestions: SuggestionBudget,
     findings: &'a mut Findings,
 }
 
+/// An inherited text is checked once in each context, not once for each request.
+struct InheritedText {
+    checked_contexts: HashSet<LevelId>,
+    /// These are its placeholders whose faults can differ between contexts.
+    varying: Vec<Use>,
+}
+
+struct Use {
+    line: Option<u32>,
+    placeholder: String,
+}
+
 impl<'a> Checker<'a> {
-    fn check(&mut self, level: LevelId, file: &'a str, templates: Vec<Template>) {
-        for Template { mut line, text } in templates {
-            let mut counted = 0;
-            for found in placeholders(&text) {
-                line = line.map(|line| line + text[counted..found.span.start].matches('\n').count() as u32);
-                counted = found.span.start;
-                for name in self.resolver.undefined(level, found.name) {
-                    let message = self.message(&name, found.name);
-                    if self.reported.insert((file, line, message.clone())) {
-                        let message = with_hint(&message, self.near_match(level, &name).as_deref());
-                        self.findings.add(Rule::UndefinedVariable, file, line, message);
-                    }
+    fn check_request(&mut self, lineage: Lineage<'a>) {
+        use ScriptSlot::*;
+        let (item, request, spec) = (lineage.item, &lineage.item.request, lineage.spec());
+        let level = self.folder_level(item);
+        let level = self.resolver.add_level(level, lineage.request_variables());
+
+        self.computed.run(item, &[PreRequest, BeforeCallStart, BeforeMessageSend]);
+        for root in lineage.roots() {
+            let templates = || header_templates(&root.value.request.headers, &root.lines);
+            self.check_inherited(level, (&root.file, Field::Header(0)), templates);
+        }
+        self.check(level, &request.file, uses(header_templates(&spec.headers, &request.lines)));
+        let auth = lineage.auth();
+        if spec.auth.mode == AuthMode::Inherit {
+            self.check_inherited(level, (auth.file, Field::Auth), || auth_templates(auth.value, auth.line));
+        } else {
+            self.check(level, auth.file, uses(auth_templates(auth.value, auth.line)));
+        }
+        self.check(level, &request.file, uses(request_templates(spec, &request.lines)));
+
+        self.computed.run(item, &[PostResponse, AfterMessageReceive, AfterCallEnd]);
+        self.check(level, &request.file, uses(assertion_templates(spec, &request.lines)));
+        self.computed.run(item, &[Tests]);
+    }
+
+    fn folder_level(&mut self, item: &'a Item) -> LevelId {
+        let mut level = LevelId::OUTERMOST;
+        for folder in &item.folders {
+            let add = || self.resolver.add_level(level, enabled_variables(&folder.value.request.vars.req));
+            level = *self.folder_levels.entry(&folder.file).or_insert_with(add);
+        }
+        level
+    }
+
+    fn check_inherited(&mut self, level: LevelId, key: (&'a str, Field), templates: impl FnOnce() -> Vec<Template>) {
+        let first = || InheritedText { checked_contexts: HashSet::new(), varying: uses(templates()) };
+        let mut text = self.inherited.remove(&key).unwrap_or_else(first);
+        let is_affordable = text.checked_contexts.is_empty() || !self.resolver.is_past_limit();
+        if is_affordable && text.checked_contexts.insert(self.resolver.context(level)) {
+            self.resolver.charge(text.varying.len());
+            text.varying = self.check(level, key.0, text.varying);
+        }
+        self.inherited.insert(key, text);
+    }
+
+    /// Reports the faults of each use, and returns the uses whose faults can be different at another level.
+    fn check(&mut self, level: LevelId, file: &'a str, mut uses: Vec<Use>) -> Vec<Use> {
+        uses.retain(|Use { line, placeholder }| {
+            let outcome = self.resolver.resolve(level, placeholder);
+            for fault in &outcome.faults {
+                let message = message(fault, placeholder);
+                if !self.computed.hides(&fault.name) && self.reported.insert((file, *line, message.clone())) {
+                    let message = with_hint(&message, self.near_match(level, fault).as_deref());
+                    self.findings.add(Rule::UndefinedVariable, file, *line, message);
                 }
             }
-        }
+            outcome.can_vary
+        });
+        uses
     }
 
-    fn message(&self, undefined: &str, placeholder: &str) -> String {
-        let through = if undefined == placeholder { String::new() } else { format!(", inside {{{{{placeholder}}}}},") };
-        let caveat = if self.has_computed_names { ", unless it is one that a script names as it runs" } else { "" };
-        format!("{{{{{undefined}}}}}{through} is defined by no layer and no script{caveat}")
-    }
-
-    fn near_match(&mut self, level: LevelId, name: &str) -> Option<String> {
-        if self.suggestions.is_spent() {
+    fn near_match(&mut self, level: LevelId, fault: &Fault) -> Option<String> {
+        if fault.is_cycle || self.suggestions.is_spent() {
             return None;
         }
-        self.suggestions.charge(self.resolver.visible_names(level).count());
-        suggestion(name, self.resolver.visible_names(level)).filter(|hint| hint.starts_with("did you mean"))
+        let names = || self.resolver.levels.visible_names(level);
+        let (count, hint) = (names().count(), suggestion(&fault.name, names()));
+        self.suggestions.charge(count);
+        hint.filter(|hint| hint.starts_with("did you mean"))
     }
+}
+
+fn uses(templates: Vec<Template>) -> Vec<Use> {
+    let mut uses = Vec::new();
+    for Template { mut line, text } in templates {
+        let mut counted = 0;
+        for found in placeholders(&text) {
+            line = line.map(|line| line + text[counted..found.span.start].matches('\n').count() as u32);
+            counted = found.span.start;
+            uses.push(Use { line, placeholder: found.name.to_owned() });
+        }
+    }
+    uses
+}
+
+fn message(Fault { name, is_cycle }: &Fault, placeholder: &str) -> String {
+    let through = if **name == *placeholder { String::new() } else { format!(", inside {{{{{placeholder}}}}},") };
+    let fault =
+        if *is_cycle { "has a value that leads back to itself" } else { "is defined by no layer and no script" };
+    format!("{{{{{name}}}}}{through} {fault}")
 }

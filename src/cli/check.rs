@@ -39,12 +39,12 @@ pub struct CheckFlags {
 pub async fn check(flags: CheckFlags) -> Result<Exit, Failure> {
     let environment = flags.env.as_deref();
     let (target, collections) = find_collections(&flags.path)?;
-    let (mut findings, mut lines) = (Vec::new(), String::new());
+    let (mut findings, mut notes, mut lines) = (Vec::new(), Vec::new(), String::new());
     for collection in &collections {
         let project = Project::around(collection)?;
         let app = App::open(project.config(Vec::new())?)?;
         let found = app.check(&project.path(), environment).await.map_err(|error| project.located(error.into()))?;
-        for mut finding in found {
+        for mut finding in found.findings {
             if target.starts_with(collection) && !concerns(&project.root().join(&finding.file), &target, collection) {
                 continue;
             }
@@ -55,11 +55,19 @@ pub async fn check(flags: CheckFlags) -> Result<Exit, Failure> {
             }
             findings.push(finding);
         }
+        for note in found.warnings {
+            lines += &format!("note: {}\n", printable(&note));
+            notes.push(note);
+        }
     }
 
     let (total, errors) = (findings.len(), findings.iter().filter(|each| each.severity == Severity::Error).count());
     let text = if flags.json {
-        format!("{:#}\n", json!({"findings": findings, "count": total, "total": total, "errors": errors}))
+        let mut result = json!({"findings": findings, "count": total, "total": total, "errors": errors});
+        if !notes.is_empty() {
+            result["warnings"] = notes.into();
+        }
+        format!("{result:#}\n")
     } else {
         let (errors, warnings) = (counted(errors, "error"), counted(total - errors, "warning"));
         format!("{lines}{errors} and {warnings} in {}\n", counted(collections.len(), "collection"))

@@ -1,6 +1,18 @@
 //! Reads users' scripts without running them.
+//!
+//! [`parse`] gives the syntax tree. [`Outline`] is what the checker, the search and the rename read from it: the calls
+//! of Bruno's API, the variables that they name, the strings and the globals.
 
+mod bindings;
+mod callee;
+mod globals;
 mod nesting;
+mod outline;
 mod parse;
+#[cfg(test)]
+mod tests;
+mod text;
 
+pub use self::outline::{Call, Origin, Outline, has_tests};
 pub use self::parse::{Script, parse};
+pub use self::text::{Pattern, Text};

@@ -1,11 +1,12 @@
 //! Parses a script, and resolves each name in it to its declaration.
 
+use std::collections::HashSet;
 use std::thread;
 
 use oxc_allocator::Allocator;
-use oxc_ast::ast::Program;
+use oxc_ast::AstKind;
 use oxc_parser::{ParseOptions, Parser};
-use oxc_semantic::{Semantic, SemanticBuilder};
+use oxc_semantic::{AstNode, NodeId, Semantic, SemanticBuilder, SymbolId};
 use oxc_span::SourceType;
 
 use super::nesting;
@@ -17,9 +18,25 @@ const SPARE_STACK: usize = 768 << 10;
 
 /// A script that parsed. Its spans are byte offsets into the source.
 pub struct Script<'a> {
-    pub program: &'a Program<'a>,
     /// This holds the scopes, the references and every node with its parent.
     pub semantic: Semantic<'a>,
+    /// These names are given another value after their declaration.
+    pub(super) reassigned: HashSet<SymbolId>,
+}
+
+impl<'a> Script<'a> {
+    /// Returns the nodes around a node, the innermost first. Real code never reaches the limit.
+    pub(super) fn enclosing(&self, node: NodeId) -> impl Iterator<Item = &AstNode<'a>> {
+        self.semantic.nodes().ancestors(node).take(200)
+    }
+
+    pub(super) fn is_in_try(&self, node: NodeId) -> bool {
+        let nodes = self.semantic.nodes();
+        self.enclosing(node).any(|outer| match (outer.kind(), nodes.parent_kind(outer.id())) {
+            (AstKind::BlockStatement(block), AstKind::TryStatement(statement)) => statement.block.span == block.span,
+            _ => false,
+        })
+    }
 }
 
 /// Parses a script and calls `read` with it, on a stack that is large enough to walk its tree by recursion.
@@ -60,7 +77,11 @@ fn parse_on_this_thread<T>(source: &str, read: impl for<'a> FnOnce(&Script<'a>) 
         return Err(too_deep());
     }
     let semantic = SemanticBuilder::new().with_build_nodes(true).build(program).semantic;
-    Ok(read(&Script { program, semantic }))
+    let scoping = semantic.scoping();
+    let is_reassigned =
+        |symbol: &SymbolId| scoping.symbol_is_mutated(*symbol) || !scoping.symbol_redeclarations(*symbol).is_empty();
+    let reassigned = scoping.symbol_ids().filter(is_reassigned).collect();
+    Ok(read(&Script { semantic, reassigned }))
 }
 
 fn too_deep() -> Error {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::ScriptSlot;
 
 /// A part of a definition. An index counts every entry of its list, including disabled entries.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Field {
     Url,
     Auth,
@@ -39,6 +39,22 @@ impl Lines {
     /// Returns a field's line. If the field was recorded twice, the later line wins, as it does in the file.
     pub fn of(&self, field: Field) -> Option<u32> {
         self.0.get(&field).copied()
+    }
+}
+
+/// Finds the line of an offset in a text, without counting from the start each time.
+pub struct LineIndex {
+    line_breaks: Vec<usize>,
+}
+
+impl LineIndex {
+    pub fn new(text: &str) -> Self {
+        Self { line_breaks: text.match_indices('\n').map(|(offset, _)| offset).collect() }
+    }
+
+    /// Lines are counted from 1.
+    pub fn line_at(&self, offset: usize) -> u32 {
+        self.line_breaks.partition_point(|line_break| *line_break < offset) as u32 + 1
     }
 }
 

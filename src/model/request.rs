@@ -73,7 +73,7 @@ pub struct Scripts {
 }
 
 /// Which script
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum ScriptSlot {
@@ -99,12 +99,6 @@ impl ScriptSlot {
 }
 
 impl RequestSpec {
-    /// Returns whether the request has an enabled assertion or calls `test` in one of its own scripts.
-    pub fn has_tests(&self) -> bool {
-        self.assertions.iter().any(|assertion| assertion.enabled)
-            || ScriptSlot::ALL.into_iter().any(|slot| calls_test(self.script_in(slot)))
-    }
-
     pub fn script_in(&self, slot: ScriptSlot) -> &str {
         match slot {
             ScriptSlot::PreRequest => &self.script.req,
@@ -204,35 +198,4 @@ pub struct ExampleBody {
     #[serde(rename = "type")]
     pub kind: String,
     pub content: String,
-}
-
-/// Returns whether a script calls `test`. Comments, strings and methods, such as a regular expression's, do not count.
-fn calls_test(script: &str) -> bool {
-    // A listing asks this of every request, so the common cases are answered without splitting the script.
-    let is_first_word = script.trim_start().starts_with("test(");
-    if is_first_word || !script.contains("test") {
-        return is_first_word;
-    }
-    let tokens = super::javascript::split(script);
-    let is_method = |index: usize| index > 0 && tokens[index - 1].text.ends_with('.');
-    tokens
-        .windows(2)
-        .enumerate()
-        .any(|(index, pair)| (pair[0].text, pair[1].text) == ("test", "(") && !is_method(index))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::calls_test;
-
-    #[test]
-    fn only_a_real_call_counts_as_a_test() {
-        for script in ["test('a', f)", "const u = 'http://é'; await test ('a', f)", "/* a */ // it's\ntest('a', f)"] {
-            assert!(calls_test(script), "{script}");
-        }
-        for script in ["// test('a')", "/* test('a') */", "/a/.test('a')", "latest('a')", "log(\"test('a')\")", "test"]
-        {
-            assert!(!calls_test(script), "{script}");
-        }
-    }
 }

@@ -214,6 +214,10 @@ impl Workspace {
         environments.activate(environments.load(choice)?, &self.secrets)
     }
 
+    pub fn stored_secrets(&self) -> Result<secrets::Secrets> {
+        self.secrets.load()
+    }
+
     /// Reads the variables of the workspace's `.env`, overridden by those of the collection's.
     pub fn dotenv_variables(&self, collection: &Collection) -> Result<IndexMap<String, String>> {
         dotenv::variables(&self.catalog.boundary.root, &collection.layout.folder)

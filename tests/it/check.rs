@@ -52,8 +52,7 @@ async fn a_sound_collection_has_no_findings() {
     let url = "{{base}}/{{key}}/{{later.id}}/{{user_7}}/{{captured}}/{{from_module}}/{{$guid}}/{{?Ask}}/{{process.env.A}}/{{$oauth2.credentials.access_token}}";
     let tests =
         "const same = (a, b) => expect(a).to.equal(b);\ntest('a', () => same(1, 1));\nbru.setNextRequest(null);";
-    let sets =
-        "bru.setVar('later', {});\nbru.setEnvVar(`user_${7}`, 1);\nrequire('./lib/a');\nawait bru.runRequest('uses');";
+    let sets = "bru.setVar('later', {});\nbru.setEnvVar('session', 1);\nbru.setEnvVar(`user_${7}`, 1);\nrequire('./lib/a');\nawait bru.runRequest('uses');";
     let uses = bru("GET", url)
         .auth("bearer", "token: {{key}}")
         .block("assert", "res.body.state: In progress\nres.body.kind: eq exists")
@@ -63,7 +62,7 @@ async fn a_sound_collection_has_no_findings() {
         .file("c/.env", "A=1")
         .file(
             "c/environments/dev.bru",
-            "vars {\n  base: http://a\n  tokenUrl: http://a/token\n}\nvars:secret [\n  key\n]\n",
+            "vars {\n  base: http://a\n  tokenUrl: http://a/token\n  key: {{process.env.A}}\n}\nvars:secret [\n  session\n]\n",
         )
         .file("c/environments/bare.bru", "vars {\n}\n")
         .file("c/lib/a.js", "require('./b.js'); require('./a');")
@@ -117,4 +116,82 @@ async fn every_fault_is_reported_after_the_suggestions_run_out() {
     assert_eq!(page(0).await["total"], 360);
     assert!(message(page(240).await).contains("; did you mean `variable0`"));
     assert_eq!(message(page(359).await), "{{variabl119}} is defined by no layer and no script");
+}
+
+#[tokio::test]
+async fn a_global_that_no_sandbox_has_is_found_in_scripts_and_modules() {
+    let tests = "const pm = { test };\npm.test('a', () => helper(shared, process, moment));\nif (typeof window === 'object') window.close();";
+    let workspace = Workspace::new()
+        .bru_collection("c")
+        .file("c/collection.bru", "tests {\n  globalThis.helper = require('./lib');\n  shared = 1;\n}\n")
+        .file("c/lib/index.js", "module.exports = () => {\n  _.noop();\n};")
+        .file("c/fine.bru", bru("GET", "http://a").block("tests", tests))
+        .file("c/left.bru", bru("GET", "http://a").block("tests", "// pm\npm.test('a', () => pm.expect(1));"));
+    let found = findings(&workspace, json!({"collection_path": "c"})).await;
+    assert_eq!(
+        found.iter().map(|finding| finding.split(" is not declared").next().unwrap()).collect::<Vec<_>>(),
+        [
+            "c/left.bru `pm.test('a', () => pm.expect(1));` unknown_global: `pm`",
+            "c/lib/index.js `_.noop();` unknown_global: `_`"
+        ]
+    );
+}
+
+#[tokio::test]
+async fn a_computed_name_hides_only_what_it_could_set_before_the_use() {
+    let sets = "for (const key of ['known']) bru.setVar(key, 1);\nrequire('./keep')(bru, res.body);";
+    let workspace = Workspace::new()
+        .bru_collection("c")
+        .file("c/keep.js", "module.exports = (api, body) => api.setVar(`user_${body.id}`, 1);")
+        .file(
+            "c/a.bru",
+            bru("GET", "http://a/{{user_1}}")
+                .block("script:post-response", sets)
+                .block("assert", "res.body: eq {{user_2}}"),
+        )
+        .file("c/b.bru", bru("GET", "http://a/{{user_3.id}}/{{known}}/{{other}}"))
+        .file("c/c.bru", bru("GET", "http://a/{{early}}").block("script:pre-request", "await bru.runRequest('d');"))
+        .file("c/d.bru", bru("GET", "http://a").block("tests", "bru.setVar(res.body.key, 1);"));
+    let reply = Daemon::start(&workspace).await.call("bruno_check_collection", json!({"collection_path": "c"})).await;
+    let messages = reply["findings"].as_array().unwrap().iter().map(|finding| finding["message"].as_str().unwrap());
+    assert_eq!(
+        messages.map(|message| message.split(' ').next().unwrap()).collect::<Vec<_>>(),
+        ["{{user_1}}", "{{other}}"]
+    );
+    let warnings = reply["warnings"].as_array().unwrap();
+    assert_eq!(
+        warnings[0],
+        "c/keep.js:1: the script computes a variable's name, so the check cannot tell whether it sets {{user_2}}, {{user_3.id}}"
+    );
+    assert!(warnings.len() == 2 && warnings[1].as_str().unwrap().ends_with("it sets {{early}}"), "{reply}");
+}
+
+#[tokio::test]
+async fn a_secret_is_a_finding_until_it_has_a_value() {
+    let workspace = Workspace::new()
+        .bru_collection("c")
+        .file("c/environments/base.bru", "vars:secret [\n  inherited,\n  replaced,\n  ~off\n]\n")
+        .file("c/environments/dev.bru", "extends: base\nvars {\n  replaced: 1\n}\nvars:secret [\n  own\n]\n");
+    let daemon = Daemon::start(&workspace).await;
+    let places = async |environment: Option<&str>| {
+        let reply = daemon
+            .call("bruno_check_collection", json!({"collection_path": "c", "environment_name": environment}))
+            .await;
+        let place = |finding: &Value| format!("{}:{}", finding["file"].as_str().unwrap(), finding["line"]);
+        reply["findings"].as_array().unwrap().iter().map(place).collect::<Vec<_>>()
+    };
+    assert_eq!(places(Some("dev")).await, ["c/environments/base.bru:2", "c/environments/dev.bru:6"]);
+    let values = json!({"collection_path": "c", "environment_name": "dev", "variables": {"own": "made-up-value"}});
+    daemon.call("bruno_set_environment_variables", values).await;
+    assert_eq!(places(None).await, ["c/environments/base.bru:2", "c/environments/base.bru:3"]);
+}
+
+#[tokio::test]
+async fn a_cycle_of_variables_is_named_as_one() {
+    let request = bru("GET", "http://a/{{a}}").block("vars:pre-request", "a: {{b}}\nb: {{a}}");
+    let workspace = Workspace::new().bru_collection("c").file("c/r.bru", request);
+    assert_eq!(
+        findings(&workspace, json!({"collection_path": "c"})).await,
+        ["c/r.bru `url: http://a/{{a}}` undefined_variable: {{a}} has a value that leads back to itself"]
+    );
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::check::Severity;
+use crate::check::{CheckResult, Severity};
 use crate::config::Toolset::Assist;
 use crate::error::Result;
 use crate::mcp::Effect::Read;
@@ -29,7 +29,9 @@ struct Subject {
 }
 
 async fn check_collection(call: Call, subject: Subject, paging: Paging) -> Result<impl Reply> {
-    let findings = call.check(&subject.collection_path, subject.environment_name.as_deref()).await?;
+    let CheckResult { findings, warnings } =
+        call.check(&subject.collection_path, subject.environment_name.as_deref()).await?;
     let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
-    Ok(paging.page("findings", findings).with("errors", errors))
+    let page = paging.page("findings", findings).with("errors", errors);
+    Ok(if warnings.is_empty() { page } else { page.with("warnings", warnings) })
 }

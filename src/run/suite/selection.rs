@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 
 use super::rows;
 use crate::error::{Code, Error, Result};
+use crate::javascript::has_tests;
 use crate::model::limits::REQUESTS_PER_RUN;
 use crate::run::inherit::Lineage;
 use crate::run::options::{DataSource, Filter, Grouping, Schedule, Shard, SuiteOptions};
@@ -105,7 +106,7 @@ fn passes(filter: &Filter, lineage: Lineage<'_>) -> bool {
     let has_any = |wanted: &[String]| wanted.iter().any(|tag| tags.contains(tag));
     (filter.tags.is_empty() || has_any(&filter.tags))
         && !has_any(&filter.exclude_tags)
-        && (!filter.tests_only || lineage.spec().has_tests())
+        && (!filter.tests_only || has_tests(lineage.spec()))
 }
 
 fn check_size(requests: usize, iterations: usize) -> Result<()> {

@@ -10,6 +10,7 @@ use serde_json::Number;
 use super::order;
 use crate::error::{Error, Result};
 use crate::format::Document;
+use crate::javascript;
 use crate::model::{Format, Request, RequestKind, Root, RootMeta};
 use crate::workspace::disk::file_names::FileRole;
 use crate::workspace::disk::files::{DirEntry, EntryKind, Fingerprint, OpenFolder};
@@ -206,7 +207,7 @@ impl RequestSummary {
             uid: Uid::of(&file),
             search_text: fields.join("\n").to_lowercase(),
             file: file.as_ref().into(),
-            has_tests: spec.has_tests(),
+            has_tests: javascript::has_tests(&spec),
             rank: order::request_rank(seq.as_ref()),
             name,
             kind,

@@ -13,6 +13,11 @@ use crate::workspace::disk::location::{Location, path_below};
 pub struct Secrets(BTreeMap<String, IndexMap<String, Value>>);
 
 impl Secrets {
+    /// Returns whether a secret has a value. `environment` is the path of its file from the workspace.
+    pub fn has(&self, environment: &str, name: &str) -> bool {
+        self.0.get(environment).is_some_and(|values| values.contains_key(name))
+    }
+
     pub fn take(&mut self, environment: &Location) -> IndexMap<String, Value> {
         self.0.remove(&*environment.shown()).unwrap_or_default()
     }
