@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::error::{Code, Error, NextStep, Result};
-use crate::model::Verdict;
+use crate::model::{ContractResult, Verdict};
 use crate::report::JSON_REPORT_VERSION;
 use crate::state::Status;
 
@@ -45,6 +45,7 @@ pub(super) struct RecordedResult<'a> {
     pub tests: Vec<RecordedCheck>,
     #[serde(default)]
     pub assertions: Vec<RecordedCheck>,
+    pub contract: Option<ContractResult>,
     #[serde(borrow)]
     pub response: Option<RecordedResponse<'a>>,
 }
@@ -99,11 +100,12 @@ impl<'a> RecordedRun<'a> {
 }
 
 impl RecordedResult<'_> {
-    /// Returns the message of the error, or else of the first assertion or test that failed.
-    pub fn failure_message(&self) -> Option<&str> {
-        match &self.error {
-            Some(error) => Some(&error.message),
-            None => self.assertions.iter().chain(&self.tests).find_map(|check| check.error.as_deref()),
+    /// Returns the message of the error, or else of the first assertion or test that failed, or else the first violation.
+    pub fn failure_message(&self) -> Option<String> {
+        if let Some(error) = &self.error {
+            return Some(error.message.clone());
         }
+        let failed_check = self.assertions.iter().chain(&self.tests).find_map(|check| check.error.clone());
+        failed_check.or_else(|| self.contract.as_ref()?.first_violation())
     }
 }

@@ -106,7 +106,7 @@ impl Comparison {
             item_pathname: result.item_pathname.clone(),
             iteration: result.iteration,
             kind,
-            failure: if kind == Kind::Removed { None } else { result.failure_message().map(str::to_owned) },
+            failure: if kind == Kind::Removed { None } else { result.failure_message() },
             changes: changes.listed,
             more_changes: changes.unlisted,
         });

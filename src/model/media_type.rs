@@ -45,6 +45,10 @@ impl MediaType {
         header(&self.parameters, name)
     }
 
+    pub fn parameters(&self) -> &[(String, String)] {
+        &self.parameters
+    }
+
     pub fn is_json(&self) -> bool {
         self.essence.ends_with("/json") || self.essence.ends_with("+json")
     }

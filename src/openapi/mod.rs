@@ -2,15 +2,18 @@
 //!
 //! A [`Description`] is one JSON document, into which the files that it refers to are bundled. Its operations have the
 //! same shape in every version. Schemas and examples stay in the document, and are addressed by a [`Pointer`].
+//! A [`Contract`] checks requests and responses against a description.
 //! Nothing here opens a file or a connection.
 
 mod bundle;
 mod description;
+mod matcher;
 mod operation;
 mod pointer;
 mod read;
 mod schema;
 mod server;
+mod validate;
 mod version;
 
 pub use self::bundle::{BrokenReference, ReferencedFiles};
@@ -19,4 +22,5 @@ pub use self::operation::{Location, Media, Operation, Parameter, RequestBody, Re
 pub use self::pointer::Pointer;
 pub use self::schema::Schema;
 pub use self::server::{Server, fill_template};
+pub use self::validate::Contract;
 pub use self::version::Version;

@@ -80,6 +80,11 @@ impl Server {
         });
         std::iter::once(self.default_url()).chain(others).map(|url| base_path(&url))
     }
+
+    /// Returns the URL's path as a template, in which a variable that lists no choices stands for any text.
+    pub(super) fn base_path_template(&self) -> String {
+        base_path(&self.url_with(|_, variable| if variable.choices.is_empty() { "{}" } else { &variable.default }))
+    }
 }
 
 fn read_variable(variable: &Value) -> ServerVariable {

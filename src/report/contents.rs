@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::error::{Code, Error};
 use crate::model::Verdict;
-use crate::run::{RequestStats, ResultView, RunView};
+use crate::run::{Coverage, RequestStats, ResultView, RunView};
 use crate::state::{Status, Summary};
 
 /// Everything about a run but its results. The JSON report begins with these fields.
@@ -20,6 +20,7 @@ pub(super) struct Contents<'a> {
     pub status: Status,
     pub error: Option<Error>,
     pub summary: Summary,
+    pub coverage: Option<Coverage>,
     pub parse_failures: &'a [Error],
     pub warnings: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -39,6 +40,7 @@ impl<'a> Contents<'a> {
             status: info.status,
             error: run.error(),
             summary: info.summary(),
+            coverage: run.coverage(),
             parse_failures: run.parse_failures(),
             warnings: run.warnings(),
             stats: run.stats(),
@@ -58,17 +60,17 @@ pub(super) fn place(file: Option<&str>, line: Option<u32>) -> String {
     }
 }
 
-/// A test or an assertion, which reports treat alike.
+/// A test, an assertion or the check against an OpenAPI description, which reports treat alike.
 #[derive(Serialize)]
-pub(super) struct Check<'a> {
+pub(super) struct Check {
     pub name: String,
     /// A check that passed has no failure message.
-    pub failure: Option<&'a str>,
+    pub failure: Option<String>,
     pub place: String,
 }
 
-impl<'a> Check<'a> {
-    pub fn all_of(result: &'a ResultView) -> Vec<Self> {
+impl Check {
+    pub fn all_of(result: &ResultView) -> Vec<Self> {
         let assertions = result.assertions.iter().map(|assertion| {
             let name = format!("{} {}", assertion.name, assertion.value);
             Self::new(name, assertion.status, &assertion.error, place(assertion.file.as_deref(), assertion.line))
@@ -76,11 +78,20 @@ impl<'a> Check<'a> {
         let tests = result.tests.iter().map(|test| {
             Self::new(test.description.clone(), test.status, &test.error, place(test.file.as_deref(), test.line))
         });
-        assertions.chain(tests).collect()
+        let contract = result.contract.iter().map(|contract| Self {
+            name: contract.title(),
+            failure: contract.failure(),
+            place: String::new(),
+        });
+        assertions.chain(tests).chain(contract).collect()
     }
 
-    fn new(name: String, verdict: Verdict, error: &'a Option<String>, place: String) -> Self {
-        Self { name, failure: (verdict == Verdict::Fail).then(|| error.as_deref().unwrap_or("failed")), place }
+    fn new(name: String, verdict: Verdict, error: &Option<String>, place: String) -> Self {
+        Self {
+            name,
+            failure: (verdict == Verdict::Fail).then(|| error.as_deref().unwrap_or("failed").to_owned()),
+            place,
+        }
     }
 }
 

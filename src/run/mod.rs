@@ -6,6 +6,7 @@
 //! | Part | Job |
 //! | --- | --- |
 //! | `runner` | The entry point: turns a caller's options into a [`Plan`] |
+//! | `description` | Reads the OpenAPI description that a run is held to |
 //! | `suite` | Executes a plan: iterations, lanes, retries and jumps |
 //! | `inspect` | Previews, introspects and authorizes a request, with no script run |
 //! | `request` | Executes one request with its scripts |
@@ -13,6 +14,7 @@
 //! | `prepare`, `verify` | Build the request to send, and judge its response |
 //! | `view`, `mask` | Show a run's record without its secrets |
 
+mod description;
 mod download;
 mod events;
 mod inherit;
@@ -28,6 +30,7 @@ mod unused;
 mod verify;
 mod view;
 
+pub use self::description::DescriptionSource;
 pub use self::events::{EventSink, RunEvent};
 pub use self::inherit::{Lineage, enabled_variables};
 pub use self::inspect::{Api, Authorization, Preview};
@@ -38,5 +41,6 @@ pub use self::runner::Runner;
 pub use self::suite::{Plan, merge_rows, rows_from_csv, rows_from_json};
 pub use self::unused::{UnusedKind, UnusedPart, unused_parts, unused_parts_above};
 pub use self::view::{
-    BodyView, BodyWindow, Cause, LiveView, RequestStats, ResponseTimes, ResponseView, ResultRef, ResultView, RunView,
+    BodyView, BodyWindow, Cause, Coverage, LiveView, RequestStats, ResponseTimes, ResponseView, ResultRef, ResultView,
+    RunView,
 };

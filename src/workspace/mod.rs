@@ -36,6 +36,7 @@ pub use self::catalog::listing::Listing;
 pub use self::catalog::requests::{ListedRequest, TreeItem};
 pub use self::catalog::tree::{next_folder_seq, next_request_seq};
 pub use self::definition::{Edit, Replacement, ScriptMode};
+pub use self::disk::files::Fingerprint;
 pub use self::disk::location::Location;
 pub use self::disk::parsed_file::{Saved, Uid};
 pub use self::operations::builders::{CreatedRequests, CrudRequests, Dependency, TestSuite};
@@ -169,6 +170,11 @@ impl Workspace {
     /// Returns the path of the saved report with this file name, if there is one.
     pub fn find_report(&self, file_name: &str) -> Option<String> {
         report::find(&self.catalog.boundary, file_name)
+    }
+
+    /// Returns `None` if the file is missing, or changed too recently for its fingerprint to be trusted.
+    pub fn fingerprint(&self, path: &str) -> Option<Fingerprint> {
+        self.catalog.boundary.resolve(path).ok()?.reliable_fingerprint()
     }
 
     pub fn layout(&self, collection_path: &str) -> Result<CollectionLayout> {

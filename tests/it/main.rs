@@ -7,6 +7,7 @@ mod check;
 mod cli;
 mod clients;
 mod contexts;
+mod contract;
 mod example;
 mod import;
 mod memory;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::caller::{Caller, Role};
 use crate::error::{Code, Error, NextStep, Result, Wording};
 use crate::report::Report;
-use crate::run::{LiveView, RunEvent, RunOptions, Saving};
+use crate::run::{DescriptionSource, LiveView, RunEvent, RunOptions, Saving};
 use crate::state::ViewOptions;
 
 const MAX_RUN_ID_BYTES: usize = 128;
@@ -19,6 +19,8 @@ pub struct Launch {
     pub run_id: Option<String>,
     pub correlation_id: Option<String>,
     pub options: RunOptions,
+    /// Responses are checked against this OpenAPI description.
+    pub description: Option<DescriptionSource>,
     pub view_options: ViewOptions,
     /// These reports are saved in the workspace before the run counts as ended.
     pub save_reports: Vec<Report>,
@@ -33,6 +35,7 @@ impl Launch {
             run_id: None,
             correlation_id: None,
             options: RunOptions::default(),
+            description: None,
             view_options: ViewOptions::default(),
             save_reports: Vec::new(),
             wording,

@@ -191,11 +191,18 @@ impl Runs {
         }
     }
 
-    async fn start(&self, plan: Plan, launch: Launch, permit: OwnedSemaphorePermit) -> Result<RunHandle> {
+    async fn start(&self, mut plan: Plan, launch: Launch, permit: OwnedSemaphorePermit) -> Result<RunHandle> {
+        if let Some(source) = launch.description {
+            // A stop ends the download. The run then starts as a cancelled one, so that its reports are written.
+            self.stopping.run_until_cancelled(Box::pin(plan.hold_to(source))).await.transpose()?;
+        }
         let id = launch.run_id.unwrap_or_else(|| uuid::Uuid::new_v4().to_string());
         let (key, cancelled) = (self.key_of(&id)?, self.stopping.child_token());
         let mut record = RunRecord::new(id, launch.correlation_id, plan.subject(), launch.view_options);
         record.parse_failures = plan.parse_failures().to_vec();
+        if let Some(operations) = plan.operations() {
+            record.hold_to(operations);
+        }
         self.store.create_run(&key, record.clone(), cancelled.clone()).await?;
 
         let (announce_end, ended) = watch::channel(None);

@@ -91,6 +91,9 @@ pub struct RunFlags {
     #[arg(long, help_heading = ITERATIONS)]
     pub parallel: bool,
 
+    /// Check each response against this OpenAPI description, and report coverage. A URL may hold {{variables}}
+    #[arg(long, value_name = "PATH|URL", value_hint = ValueHint::FilePath, help_heading = FLOW)]
+    pub openapi: Option<String>,
     /// Stop after the first request that fails
     #[arg(long, help_heading = FLOW)]
     pub bail: bool,

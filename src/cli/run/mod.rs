@@ -1,6 +1,7 @@
 //! The `run` command, which takes the flags of `bru run`. Every fault in them is found before anything is sent.
 
 mod console;
+mod description;
 mod flags;
 mod inputs;
 mod lines;
@@ -33,6 +34,7 @@ pub async fn run(flags: RunFlags, interrupted: CancellationToken) -> Result<Exit
     let (project, paths) = selection::find_collection(&flags)?;
     let suite = selection::suite(&flags, &project, paths)?;
     let inputs = inputs::read(&flags, &project)?;
+    let description = flags.openapi.as_deref().map(description::read).transpose()?;
     let app = Arc::new(inputs::open_app(&flags, &project)?);
     inputs::check_environments(&app, &flags, &project).await?;
     let dotenv_values = reports.values_to_mask(&app, &project).await?;
@@ -41,7 +43,7 @@ pub async fn run(flags: RunFlags, interrupted: CancellationToken) -> Result<Exit
     let (mut console, listener) = Console::open(formatter.clone());
     // This task blocks while the console's reader stalls, so other tasks cancel the run and write its reports.
     tokio::spawn(cancel_when(interrupted.clone(), app.clone()));
-    let started = app.runs.start_collection(suite, inputs, launch(&flags, listener)).await;
+    let started = app.runs.start_collection(suite, inputs, Launch { description, ..launch(&flags, listener) }).await;
     let handle = started.map_err(|error| failure_to_start(error, &project))?;
     let ending = tokio::spawn(async move {
         let record = handle.wait().await?;

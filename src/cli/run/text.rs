@@ -9,7 +9,7 @@ use crate::cli::project::Project;
 use crate::error::Error;
 use crate::model::json::to_text;
 use crate::model::{TestResult, Verdict, shortened};
-use crate::run::{BodyView, BodyWindow, ResultView, RunView, Shard};
+use crate::run::{BodyView, BodyWindow, Coverage, ResultView, RunView, Shard};
 use crate::state::{Detail, Status, StopCause, Summary};
 
 const FAILURE_BODY_BYTES: usize = 600;
@@ -24,11 +24,13 @@ pub struct Formatter {
     pub is_verbose: bool,
 }
 
-/// A failed assertion or test, or an error.
+/// A failed assertion or test, a response's violations, or an error.
 struct Problem<'a> {
     /// The assertion or the test's description. An error has no title.
     title: Option<String>,
-    message: &'a str,
+    message: String,
+    /// These are a response's violations after the first.
+    more: Vec<String>,
     place: Option<String>,
     hint: Option<&'a str>,
 }
@@ -93,6 +95,11 @@ impl Formatter {
             lines.add(0, &[(PLAIN, "Environment:"), (BOLD, environment)]);
         }
         add_counts(&mut lines, &summary);
+        if let Some(Coverage { operations, statuses, .. }) = run.coverage() {
+            for (counts, noun) in [(operations, "operations"), (statuses, "statuses")] {
+                lines.add(0, &[(PLAIN, &format!("{} of {} {noun} covered", counts.covered, counts.total))]);
+            }
+        }
 
         let (style, verdict) = match status {
             Status::Passed => (GREEN, "PASSED"),
@@ -132,8 +139,8 @@ impl Formatter {
     fn problems<'a>(&self, result: &'a ResultView) -> Vec<Problem<'a>> {
         let mut problems = Vec::from_iter(result.error.iter().map(|error| self.problem_of(error)));
         let failed_check = |title, error: &'a Option<String>, file, line| {
-            let message = error.as_deref().unwrap_or("failed");
-            Problem { title: Some(title), message, place: self.place(file, line), hint: None }
+            let message = error.as_deref().unwrap_or("failed").to_owned();
+            Problem { title: Some(title), message, more: Vec::new(), place: self.place(file, line), hint: None }
         };
         for each in result.assertions.iter().filter(|assertion| assertion.status == Verdict::Fail) {
             problems.push(failed_check(format!("{} {}", each.name, each.value), &each.error, &each.file, each.line));
@@ -143,13 +150,20 @@ impl Formatter {
                 problems.push(failed_check(description.clone(), error, file, *line));
             }
         }
+        if let Some(contract) = &result.contract
+            && let [first, more @ ..] = &contract.lines()[..]
+        {
+            let (message, more) = (first.clone(), more.to_vec());
+            problems.push(Problem { title: Some(contract.title()), message, more, place: None, hint: None });
+        }
         problems
     }
 
     fn problem_of<'a>(&self, error: &'a Error) -> Problem<'a> {
         Problem {
             title: None,
-            message: &error.message,
+            message: error.message.clone(),
+            more: Vec::new(),
             place: self.place(&error.file, error.line),
             hint: error.hint.as_deref(),
         }
@@ -161,13 +175,16 @@ impl Formatter {
     }
 
     fn add_problem(&self, lines: &mut Lines, indent: usize, problem: &Problem<'_>) {
-        let message = self.shortened(problem.message);
+        let message = self.shortened(&problem.message);
         match &problem.title {
             Some(title) => {
                 lines.add(indent, &[(RED, "✗"), (PLAIN, title)]);
                 lines.add_text(indent + 2, RED, &message);
             }
             None => lines.add_text(indent, RED, &format!("✗ {message}")),
+        }
+        for line in &problem.more {
+            lines.add(indent + 2, &[(RED, &self.shortened(line))]);
         }
         if let Some(place) = &problem.place {
             lines.add(indent + 2, &[(DIM, "at"), (PLAIN, place)]);
@@ -218,7 +235,7 @@ fn facts(result: &ResultView) -> Vec<String> {
         (None, _) if result.request.is_none() => vec!["not sent".to_owned()],
         (None, _) => vec!["no response".to_owned(), duration(result.duration_ms)],
     };
-    let total = result.assertions.len() + result.tests.len();
+    let total = checks(result).count();
     if total > 0 {
         facts.push(format!(
             "{}/{total} passed",
@@ -231,10 +248,11 @@ fn facts(result: &ResultView) -> Vec<String> {
     facts
 }
 
-/// Returns the title and the verdict of each assertion and test.
+/// Returns the title and the verdict of each assertion and test, and of the check against the description.
 fn checks(result: &ResultView) -> impl Iterator<Item = (String, Verdict)> {
     let assertions = result.assertions.iter().map(|each| (format!("{} {}", each.name, each.value), each.status));
-    assertions.chain(result.tests.iter().map(|test| (test.description.clone(), test.status)))
+    let tests = result.tests.iter().map(|test| (test.description.clone(), test.status));
+    assertions.chain(tests).chain(result.contract.iter().map(|contract| (contract.title(), contract.verdict())))
 }
 
 fn add_headers(lines: &mut Lines, direction: &str, headers: &Map<String, Value>) {
@@ -256,10 +274,12 @@ fn add_body(lines: &mut Lines, direction: &str, body: &BodyView) {
 }
 
 fn add_counts(lines: &mut Lines, summary: &Summary) {
+    let contract = summary.contract.unwrap_or_default();
     for (noun, passed, failed, skipped) in [
         ("request", summary.passed, summary.failed + summary.errors, summary.skipped),
         ("assertion", summary.assertions.passed, summary.assertions.failed, 0),
         ("test", summary.tests.passed, summary.tests.failed, 0),
+        ("contract check", contract.checked - contract.violated, contract.violated, 0),
     ] {
         let counts = [(passed, "passed"), (failed, "failed"), (skipped, "skipped")];
         let counts = counts.iter().filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}"));

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::limit::{FRAME_BYTES, Limit, size_of, to_value};
+use super::lists::Paging;
 use super::run_head::{Head, outcome};
 use super::selection::{Part, Selection};
 use super::{brief, request_result};
@@ -19,6 +20,7 @@ pub fn reply(limit: Limit, run: &RunView, selection: &Selection) -> Result<Value
     match (&selection.query, selection.part) {
         (None, None) => overview(limit, run, detail, selection),
         (None, Some(Part::Stats)) => paging.page("stats", run.stats()).with("run_id", id).cut(limit, to_value),
+        (None, Some(Part::Coverage)) => missing_operations(limit, run, paging),
         (None, Some(Part::Warnings)) => {
             paging.page("warnings", warnings(run, detail)).with("run_id", id).cut(limit, to_value)
         }
@@ -27,6 +29,13 @@ pub fn reply(limit: Limit, run: &RunView, selection: &Selection) -> Result<Value
             Err(Error::new(Code::InvalidArgument, message).next_step(NextStep::ChooseResult))
         }
     }
+}
+
+pub fn missing_operations(limit: Limit, run: &RunView, paging: Paging) -> Result<Value> {
+    let coverage = run.coverage().ok_or_else(|| {
+        Error::new(Code::InvalidArgument, "only a collection run that was given `openapi` has coverage")
+    })?;
+    paging.page("missing", coverage.missing).with("run_id", run.info().id.as_str()).cut(limit, to_value)
 }
 
 fn overview(limit: Limit, run: &RunView, detail: Detail, selection: &Selection) -> Result<Value> {
@@ -65,6 +74,9 @@ fn summary(run: &RunView, detail: Detail) -> Value {
     }
     let mut reply = joined(reply, outcome(run));
     reply["warnings"] = warnings(run, detail).into();
+    if let Some(coverage) = run.coverage() {
+        reply["coverage"] = json!(coverage);
+    }
     let stats = run.stats();
     if !stats.is_empty() {
         reply["stats"] = json!(stats);

@@ -8,7 +8,7 @@ use crate::model::json::joined;
 use crate::run::{BodyWindow, ResultView};
 
 /// The JSON Pointers of the lists that may be cut.
-const LISTS: [&str; 12] = [
+const LISTS: [&str; 14] = [
     "/response/headers",
     "/logs",
     "/response/messages",
@@ -21,6 +21,8 @@ const LISTS: [&str; 12] = [
     "/warnings",
     "/unresolved_variables",
     "/stats",
+    "/coverage/missing",
+    "/contract/violations",
 ];
 
 /// `view` returns the reply's first fields, and the result with its bodies cut to the window that it is given.

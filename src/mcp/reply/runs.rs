@@ -184,6 +184,8 @@ fn part_of(limit: Limit, run: &RunView, index: usize, part: Part, paging: Paging
         Part::Warnings => ("warnings", to_value([view.warnings, run.warnings()].concat())?),
         Part::UnresolvedVariables => ("unresolved_variables", to_value(view.unresolved_variables)?),
         Part::Stats => ("stats", to_value(run.stats())?),
+        Part::Contract => ("violations", to_value(view.contract.map(|contract| contract.violations))?),
+        Part::Coverage => return collection_run::missing_operations(limit, run, paging),
         Part::Messages => ("messages", to_value(view.response.and_then(|response| response.messages))?),
         Part::Headers => {
             let headers = view.response.into_iter().flat_map(|response| response.headers);

@@ -43,6 +43,8 @@ pub enum Part {
     Warnings,
     UnresolvedVariables,
     Stats,
+    Contract,
+    Coverage,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]

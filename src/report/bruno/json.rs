@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::shape::{Check, Outcome, RequestReport, SkipReason, Test};
 use crate::error::Error;
 use crate::model::Verdict;
-use crate::run::RunView;
+use crate::run::{Coverage, RunView};
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize)]
@@ -17,6 +17,8 @@ struct Iteration<'a> {
     summary: Summary,
     /// The last iteration carries the error that ended the run as a whole.
     error: Option<Error>,
+    /// The last iteration also carries the coverage of the whole run.
+    coverage: Option<Coverage>,
 }
 
 #[derive(Serialize)]
@@ -59,9 +61,11 @@ pub fn render(run: &RunView, mut results: Vec<RequestReport>) -> serde_json::Res
         results,
         summary: Summary::of(results),
         error: None,
+        coverage: None,
     }));
     if let Some(last) = iterations.last_mut() {
         last.error = run.error();
+        last.coverage = run.coverage();
     }
     serde_json::to_vec_pretty(&iterations)
 }

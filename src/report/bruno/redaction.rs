@@ -57,6 +57,12 @@ pub fn redact(mut result: ResultView, omissions: &Omissions) -> ResultView {
             mask_sensitive(&mut view.message.data, false);
         }
     }
+    for violation in result.contract.iter_mut().flat_map(|contract| &mut contract.violations) {
+        let mut keys = violation.pointer.iter().flat_map(|pointer| pointer.split('/'));
+        if omissions.response_body || keys.any(is_sensitive) {
+            violation.hide_value();
+        }
+    }
     result
 }
 

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::redaction::Omissions;
 use crate::error::Error;
-use crate::model::{AssertionResult, BinaryEncoding, Operator, Phase, Verdict};
+use crate::model::{AssertionResult, BinaryEncoding, ContractResult, Operator, Phase, Verdict};
 use crate::report::contents::{describe, place};
 use crate::run::{ResponseView, ResultView, RunView};
 use crate::state::{Status, StopCause};
@@ -37,6 +37,8 @@ pub struct RequestReport {
     pub post_response_test_results: Vec<Test>,
     #[serde(skip_serializing_if = "Option::is_none")]
     attempts: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    contract: Option<ContractResult>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub flaky: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -198,6 +200,12 @@ impl RequestReport {
         for test in result.tests {
             let check = Check::new(test.status, test.error, place(test.file.as_deref(), test.line));
             report.tests_of(test.phase).push(Test { description: test.description, is_script_error: false, check });
+        }
+        // As a test, the check against the description reaches the counts and the JUnit cases that pipelines read.
+        if let Some(contract) = result.contract {
+            let check = Check::new(contract.verdict(), contract.failure(), String::new());
+            report.test_results.push(Test { description: contract.title(), is_script_error: false, check });
+            report.contract = Some(contract);
         }
         let mut error_place = result.error.as_ref().map(|error| place(error.file.as_deref(), error.line));
         if let (Outcome::Error, Some(error)) = (status, &result.error) {

@@ -21,7 +21,7 @@ pub struct Entry<'a> {
     duration_ms: f64,
     flaky_note: Option<String>,
     error: Option<String>,
-    checks: Vec<Check<'a>>,
+    checks: Vec<Check>,
     warnings: &'a [String],
     /// Each panel has a title and a text: the request, the response, a stream's messages or the console.
     panels: Vec<(&'static str, String)>,

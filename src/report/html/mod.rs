@@ -39,6 +39,8 @@ pub(super) fn render(run: &RunView, results: &[ResultView]) -> Result<String, mi
         status => Serde(contents.status),
         summary => Serde(contents.summary),
         warnings => Serde(&contents.warnings),
+        coverage => Serde(&contents.coverage),
+        operations => Serde(contents.coverage.as_ref().map(|coverage| &coverage.rows)),
         faults => Serde(faults),
         chart => Serde(Chart::of(results)),
         causes => Serde(CauseGroup::all(run.causes())),

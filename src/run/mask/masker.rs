@@ -148,6 +148,8 @@ fn is_placeholder(value: &str) -> bool {
 fn forms(secret: &str) -> IndexSet<String> {
     // A header's value loses the blanks around it, and a URL's path turns backslashes into slashes.
     let mut forms = IndexSet::from([secret, secret.trim(), &secret.replace('\\', "/")].map(str::to_owned));
+    // A JSON Pointer escapes the keys that it names.
+    forms.insert(secret.replace('~', "~0").replace('/', "~1"));
     // A URL is split at these characters. The part of a secret URL before its query is usually no secret.
     let separators: &[char] = if secret.contains("://") { &['#', '&'] } else { &['#', '&', '?'] };
     forms.extend(secret.split(separators).map(str::to_owned));

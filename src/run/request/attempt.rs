@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use super::host::{Nesting, ScriptHost};
 use super::scripts::Scripts;
 use super::state::AttemptState;
-use super::{grpc_hooks, send, taint};
+use super::{contract, grpc_hooks, send, taint};
 use crate::error::{NextStep, Result, Warning};
 use crate::model::{Phase, RequestKind, ScriptSlot, millis};
 use crate::run::prepare::{self, FullDraft};
@@ -146,6 +146,9 @@ async fn exchange(filled: FullDraft, scripts: &Scripts<'_>, state: &mut AttemptS
         None => filled.draft,
     };
     state.result.request = exchange.sent;
+    if let Err(error) = contract::check(&scripts.host, state, exchange.error.is_none()).await {
+        state.fail(error);
+    }
     if is_grpc(scripts) {
         state.apply_and_continue(grpc_hooks::after_call_end(scripts, state).await);
     }

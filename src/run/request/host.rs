@@ -85,6 +85,11 @@ impl<'a> ScriptHost<'a> {
         Self { scope, variables, deadline, bodies, nesting, run_nested, warnings: Mutex::default() }
     }
 
+    /// Returns whether `bru.runRequest` started this request.
+    pub fn is_nested(&self) -> bool {
+        self.nesting.depth > 0
+    }
+
     pub fn into_warnings(self) -> IndexSet<Warning> {
         self.warnings.into_inner()
     }

@@ -1,6 +1,7 @@
 //! Executes one request: its scripts, the exchange, and its assertions.
 
 mod attempt;
+mod contract;
 mod grpc_hooks;
 mod host;
 mod scripts;

@@ -1,7 +1,7 @@
 //! What the steps of one request have produced so far.
 
 use crate::error::{Error, Result};
-use crate::model::{Draft, Phase, Verdict};
+use crate::model::{ContractResult, Draft, Phase, Verdict};
 use crate::run::unused::located;
 use crate::run::verify::Received;
 use crate::script::{FailHandler, Flow, Outcome};
@@ -71,7 +71,8 @@ impl AttemptState {
             result.response = Some(received.response);
         }
         let has_failed_check = result.tests.iter().any(|test| test.status == Verdict::Fail)
-            || result.assertions.iter().any(|assertion| assertion.status == Verdict::Fail);
+            || result.assertions.iter().any(|assertion| assertion.status == Verdict::Fail)
+            || result.contract.as_ref().is_some_and(ContractResult::is_violated);
         if result.error.is_some() {
             result.status = Status::Error;
         } else if has_failed_check {

@@ -15,6 +15,7 @@ use crate::caller::Owner;
 use crate::error::{Result, Warning};
 use crate::model::{CollectionFiles, Settings, StopRule, json};
 use crate::net::{CookieJar, Route};
+use crate::openapi::Contract;
 use crate::protocol::Session;
 use crate::run::inherit::Lineage;
 use crate::run::mask::KnownSecrets;
@@ -34,6 +35,8 @@ pub struct RunScope {
     pub tokens: Arc<Tokens>,
     pub secrets: Arc<KnownSecrets>,
     pub setters: Arc<VariableSetters>,
+    /// Responses are checked against this OpenAPI description.
+    pub contract: Option<Arc<Contract>>,
     pub stop_rule: StopRule,
     pub iteration_index: usize,
     pub total_iterations: usize,
@@ -74,6 +77,7 @@ impl RunScope {
             tokens: Arc::new(Tokens::new(context.clone(), &loaded, &services.renewal_locks, secrets.clone())),
             secrets,
             setters: Arc::new(VariableSetters::new(collection.clone())),
+            contract: None,
             stop_rule: StopRule::default(),
             iteration_index: 0,
             total_iterations: 1,
@@ -148,7 +152,7 @@ impl RunScope {
     }
 
     /// Returns the variables that belong to no folder and no request.
-    pub(super) fn shared_variables(&self) -> Scope {
+    pub fn shared_variables(&self) -> Scope {
         Scope::new(self.layers.clone(), Default::default(), Default::default())
     }
 

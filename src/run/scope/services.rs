@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use tokio_util::task::TaskTracker;
 
+use super::contracts::Contracts;
 use super::renewal_locks::RenewalLocks;
 use crate::budget::Budget;
 use crate::config::Config;
@@ -23,6 +24,7 @@ pub struct Services {
     pub engine: Engine,
     /// The refreshes of OAuth2 tokens, which go on when their runs are cancelled.
     pub refreshes: TaskTracker,
+    pub contracts: Contracts,
     pub(super) secret_managers: SecretManagers,
     pub(super) store: Arc<dyn Store>,
     pub(super) renewal_locks: Arc<RenewalLocks>,
@@ -36,6 +38,7 @@ impl Services {
             network: Network::new(&config)?,
             engine: Engine::new(&config, &budget)?,
             budget,
+            contracts: Contracts::default(),
             secret_managers: SecretManagers::new(config.clone()),
             refreshes: TaskTracker::new(),
             renewal_locks: Arc::default(),

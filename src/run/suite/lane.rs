@@ -95,7 +95,7 @@ impl Lane {
                 }
                 return (result, flow);
             }
-            earlier_failure = result.failure_message().map(str::to_owned);
+            earlier_failure = result.failure_message();
             self.control.pause(options.retry_delay).await;
         }
     }

@@ -11,6 +11,8 @@ use super::lane::Lane;
 use super::selection::Selection;
 use crate::blocking::{in_background, panicked};
 use crate::error::{Code, Error, NextStep, Result};
+use crate::model::DescribedOperation;
+use crate::run::description::{self, DescriptionSource};
 use crate::run::events::{EventSink, RunEvent};
 use crate::run::mask::KnownSecrets;
 use crate::run::options::{Grouping, RunOptions, Saving};
@@ -35,6 +37,21 @@ impl Plan {
         scope.stop_rule = options.stop_rule;
         scope.total_iterations = selection.total_iterations;
         Self { scope, selection, options }
+    }
+
+    /// Reads the description, against which the run will then check each response.
+    pub async fn hold_to(&mut self, source: DescriptionSource) -> Result<()> {
+        // Without its external secrets the run ends at once, with that error.
+        if self.scope.environments.fetch_error.is_none() {
+            let item = if self.selection.is_single_request { self.selection.items.first() } else { None };
+            self.scope.contract = Some(description::load(&self.scope, source, item).await?);
+        }
+        Ok(())
+    }
+
+    /// Returns the operations of the description that the run is held to.
+    pub fn operations(&self) -> Option<Arc<[DescribedOperation]>> {
+        self.scope.contract.as_ref().map(|contract| contract.operations.clone())
     }
 
     pub fn subject(&self) -> Subject {
@@ -95,6 +112,7 @@ impl Plan {
             .extend(unused_parts_above(&self.scope.collection, items).iter().map(|(file, part)| part.warning(file)));
         warnings.extend(hidden_environment_variables(&self.scope, items));
         warnings.extend(self.selection.warnings.iter().cloned());
+        warnings.extend(self.scope.contract.iter().flat_map(|contract| contract.warnings()));
 
         let yaml_files = items.iter().map(|item| item.pathname.as_str()).filter(|path| path.ends_with(".yaml"));
         let yaml_files = Vec::from_iter(yaml_files.take(YAML_FILES_NAMED)).join(", ");

@@ -39,7 +39,7 @@ impl ResultRef {
 pub(super) fn group(results: &[Arc<RequestResult>], masker: &Masker, wording: &dyn Wording) -> Vec<Cause> {
     let mut causes = IndexMap::new();
     for (index, result) in results.iter().enumerate().filter(|(_, result)| result.status.is_failure()) {
-        let message = masker.text(result.failure_message().unwrap_or_default());
+        let message = masker.text(&result.failure_message().unwrap_or_default());
         let status_code = result.response.as_ref().map(|response| response.status);
         let cause = causes.entry((message.clone(), status_code)).or_insert_with(|| {
             let hint = result.error.clone().and_then(|error| masker.error(&error.worded(wording)).hint);

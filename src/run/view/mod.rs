@@ -2,6 +2,7 @@
 
 mod body;
 mod causes;
+mod coverage;
 mod live;
 mod result;
 mod run;
@@ -9,6 +10,7 @@ mod stats;
 
 pub use self::body::{BodyView, BodyWindow};
 pub use self::causes::{Cause, ResultRef};
+pub use self::coverage::Coverage;
 pub use self::live::LiveView;
 pub use self::result::{ResponseView, ResultView, SentView};
 pub use self::run::RunView;

@@ -8,8 +8,8 @@ use serde_with::skip_serializing_none;
 use super::body::{BodyView, BodyWindow, StoredBody};
 use crate::error::{Error, Wording};
 use crate::model::{
-    AssertionResult, Headers, LogLine, Message, Phase, Redirect, RequestKind, Response, Sent, Termination, TestResult,
-    Timings, json,
+    AssertionResult, ContractResult, Headers, LogLine, Message, Phase, Redirect, RequestKind, Response, Sent,
+    Termination, TestResult, Timings, Violation, json, shortened,
 };
 use crate::run::mask::Masker;
 use crate::state::{RequestLine, RequestResult, Status, StopCause};
@@ -36,6 +36,7 @@ pub struct ResultView {
     pub termination: Option<Termination>,
     pub tests: Vec<TestResult>,
     pub assertions: Vec<AssertionResult>,
+    pub contract: Option<ContractResult>,
     pub warnings: Vec<String>,
     pub unresolved_variables: Vec<String>,
     pub request: Option<SentView>,
@@ -131,6 +132,7 @@ impl ResultView {
             termination: termination(result),
             tests: tests.collect(),
             assertions: assertions.collect(),
+            contract: result.contract.as_ref().map(|contract| contract_view(contract, masker)),
             warnings: masker.texts(result.warnings.iter().map(|warning| warning.worded(wording))),
             unresolved_variables: masker.texts(&result.unresolved_variables),
             request: result.request.as_ref().map(|sent| SentView::of(sent, is_request_cut, window.length, masker)),
@@ -147,6 +149,22 @@ impl ResultView {
             stop_cause: result.stop_cause,
             script_errors: result.script_errors.iter().map(|(phase, message)| (*phase, masker.text(message))).collect(),
         }
+    }
+}
+
+fn contract_view(contract: &ContractResult, masker: &Masker) -> ContractResult {
+    /// The keys in a pointer are the server's, and can have any length.
+    const MAX_POINTER_BYTES: usize = 1000;
+    let violations = contract.violations.iter().map(|violation| Violation {
+        rule: violation.rule,
+        pointer: violation.pointer.as_deref().map(|pointer| shortened(masker.text(pointer), MAX_POINTER_BYTES)),
+        message: masker.text(&violation.message),
+    });
+    ContractResult {
+        operation: contract.operation.clone(),
+        listed_status: None,
+        violations: violations.collect(),
+        ..*contract
     }
 }
 

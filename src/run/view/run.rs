@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::body::BodyWindow;
 use super::causes::{self, Cause, ResultRef};
+use super::coverage::Coverage;
 use super::result::ResultView;
 use super::stats::{self, RequestStats};
 use crate::blocking::offload_if_large;
@@ -104,6 +105,11 @@ impl RunView {
     /// Returns each request's pass rate and response times, if the run has several iterations.
     pub fn stats(&self) -> Vec<RequestStats> {
         stats::by_request(&self.record.results)
+    }
+
+    /// Only a collection run that was held to an OpenAPI description has coverage.
+    pub fn coverage(&self) -> Option<Coverage> {
+        Coverage::of(&self.record)
     }
 
     /// Returns the results that passed only on a retry.

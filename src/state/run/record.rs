@@ -8,9 +8,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::result::{RequestResult, Status};
-use super::summary::Summary;
+use super::summary::{ContractCounts, Summary};
 use crate::error::{Error, Warning};
-use crate::model::millis;
+use crate::model::{DescribedOperation, millis};
 
 pub const DEFAULT_MAX_BODY_BYTES: usize = 10_240;
 const TRIMMED_WARNING: &str =
@@ -28,6 +28,8 @@ pub struct RunRecord {
     /// This error ended the run as a whole.
     pub error: Option<Error>,
     pub report_paths: Vec<String>,
+    /// The coverage of a collection run is measured against these operations of its description.
+    pub operations: Option<Arc<[DescribedOperation]>>,
     /// Views of the run mask these values.
     pub secrets: Vec<String>,
     bytes: usize,
@@ -107,9 +109,19 @@ impl RunRecord {
             warnings: IndexSet::new(),
             error: None,
             report_paths: Vec::new(),
+            operations: None,
             secrets: Vec::new(),
             bytes: 0,
             trimmable_bytes: 0,
+        }
+    }
+
+    /// Marks a run that has no results yet as one that is held to a description with these operations.
+    pub fn hold_to(&mut self, operations: Arc<[DescribedOperation]>) {
+        self.info.summary.contract = Some(ContractCounts::default());
+        if !self.info.subject.is_single_request() {
+            self.bytes += operations.iter().map(DescribedOperation::bytes).sum::<usize>();
+            self.operations = Some(operations);
         }
     }
 

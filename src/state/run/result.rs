@@ -5,7 +5,9 @@ use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Warning};
-use crate::model::{AssertionResult, Headers, LogLine, Phase, RequestKind, Response, Sent, TestResult, Verdict, json};
+use crate::model::{
+    AssertionResult, ContractResult, Headers, LogLine, Phase, RequestKind, Response, Sent, TestResult, Verdict, json,
+};
 use crate::variables::{Layer, Variables};
 
 /// A trimmed result of a request that did not pass keeps this much of each body, to help explain the failure.
@@ -19,7 +21,7 @@ const HEADER_BYTES: usize = 64;
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Passed,
-    /// A test or an assertion failed. An HTTP status alone fails nothing.
+    /// A test or an assertion failed, or the response violates the run's description. An HTTP status alone fails nothing.
     Failed,
     /// No response came, or a script threw.
     Error,
@@ -81,6 +83,8 @@ pub struct RequestResult {
     pub script_errors: Vec<(Phase, String)>,
     pub tests: Vec<TestResult>,
     pub assertions: Vec<AssertionResult>,
+    /// This is set if the run is held to an OpenAPI description, and the request matched one of its operations.
+    pub contract: Option<ContractResult>,
     pub logs: Vec<LogLine>,
     /// The variables that this request set.
     pub variables: IndexMap<Layer, Variables>,
@@ -113,15 +117,17 @@ impl RequestResult {
         self.status == Status::Passed && self.attempts.is_some_and(|attempts| attempts > 1)
     }
 
-    /// Returns the message of the error, or else of the first assertion or test that failed.
-    pub fn failure_message(&self) -> Option<&str> {
+    /// Returns the message of the error, or else of the first assertion or test that failed, or else the first violation.
+    pub fn failure_message(&self) -> Option<String> {
         if let Some(error) = &self.error {
-            return Some(&error.message);
+            return Some(error.message.clone());
         }
         let assertions = self.assertions.iter().map(|assertion| (assertion.status, &assertion.error));
         let tests = self.tests.iter().map(|test| (test.status, &test.error));
-        let (_, message) = assertions.chain(tests).find(|(verdict, _)| *verdict == Verdict::Fail)?;
-        Some(message.as_deref().unwrap_or("failed"))
+        match assertions.chain(tests).find(|(verdict, _)| *verdict == Verdict::Fail) {
+            Some((_, message)) => Some(message.as_deref().unwrap_or("failed").to_owned()),
+            None => self.contract.as_ref()?.first_violation(),
+        }
     }
 
     /// Returns the sizes that the result holds now.
@@ -144,6 +150,9 @@ impl RequestResult {
         for test in &self.tests {
             bytes += text_bytes(test.error.iter().chain([&test.description]));
             bytes += test.expected.iter().chain(&test.actual).map(json::weight).sum::<usize>();
+        }
+        for violation in self.contract.iter().flat_map(|contract| &contract.violations) {
+            bytes += text_bytes(violation.pointer.iter().chain([&violation.message]));
         }
         bytes += text_bytes(self.assertions.iter().map(|assertion| &assertion.value));
         bytes += text_bytes(self.warnings.iter().map(|warning| &warning.message));

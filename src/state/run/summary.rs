@@ -17,6 +17,16 @@ pub struct Summary {
     pub duration_ms: f64,
     pub tests: VerdictCounts,
     pub assertions: VerdictCounts,
+    /// Only a run that is held to an OpenAPI description has these counts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contract: Option<ContractCounts>,
+}
+
+/// These count requests.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct ContractCounts {
+    pub checked: usize,
+    pub violated: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -40,6 +50,10 @@ impl Summary {
         }
         for assertion in &result.assertions {
             self.assertions.count(assertion.status);
+        }
+        if let (Some(counts), Some(contract)) = (&mut self.contract, &result.contract) {
+            counts.checked += 1;
+            counts.violated += usize::from(contract.is_violated());
         }
     }
 }

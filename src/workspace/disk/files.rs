@@ -117,6 +117,11 @@ impl Location {
         self.handle().metadata(self.path()).ok().filter(Metadata::is_file).map(|status| status.len())
     }
 
+    pub fn reliable_fingerprint(&self) -> Option<Fingerprint> {
+        let fingerprint = Fingerprint::of(&self.handle().metadata(self.path()).ok()?);
+        fingerprint.is_reliable(SystemTime::now()).then_some(fingerprint)
+    }
+
     pub fn open_folder(&self) -> Result<Option<OpenFolder<'_>>> {
         let handle = unless_missing(self, self.handle().open_dir(self.path()))?;
         Ok(handle.map(|handle| OpenFolder { location: self, handle }))

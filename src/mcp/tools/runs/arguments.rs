@@ -13,7 +13,9 @@ use crate::mcp::reply::DetailChoice;
 use crate::mcp::wording::ToolWording;
 use crate::model::StopRule;
 use crate::report::Report;
-use crate::run::{DataSource, Filter, Grouping, RunInputs, RunOptions, Saving, Schedule, SuiteOptions};
+use crate::run::{
+    DataSource, DescriptionSource, Filter, Grouping, RunInputs, RunOptions, Saving, Schedule, SuiteOptions,
+};
 use crate::state::{DEFAULT_MAX_BODY_BYTES, Detail, ViewOptions};
 use crate::workspace::{EnvironmentChoice, RunPath};
 
@@ -69,6 +71,8 @@ pub struct RunArguments {
     retries: u32,
     #[serde(default)]
     retry_delay_ms: u32,
+    /// Check responses against this OpenAPI file in the collection, or URL; may hold {{variables}}
+    openapi: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
@@ -91,6 +95,7 @@ impl RunArguments {
             run_id: self.run_id.clone(),
             correlation_id: self.correlation_id.clone(),
             options,
+            description: self.openapi.clone().map(DescriptionSource::Location),
             view_options: ViewOptions { max_body_bytes, detail: Detail::Full },
             ..Launch::new(Arc::new(ToolWording))
         }
