@@ -61,6 +61,9 @@ fn capture(run: &RunView, new: NewExample) -> Result<Captured> {
     if matches!(result.kind, RequestKind::WebSocket | RequestKind::Grpc) {
         return Err(refusal(format!("`{pathname}` is no HTTP request, and Bruno has examples only for those")));
     }
+    if result.kind == RequestKind::Graphql && !pathname.ends_with(".bru") {
+        return Err(refusal(format!("`{pathname}` is a GraphQL request, for which a .yml file cannot hold examples")));
+    }
     let response = result.response.ok_or_else(|| refusal(format!("`{pathname}` got no response in this run")))?;
     if response.body.truncated {
         let error = Error::new(Code::TooLarge, format!("the run did not keep the whole response of `{pathname}`"));
@@ -117,7 +120,9 @@ fn example_body(response: &ResponseView, json: Option<Value>) -> Option<ExampleB
         return None;
     }
     if let Some(json) = json {
-        return Some(ExampleBody { kind: "json".into(), content: format!("{json:#}") });
+        // Three apostrophes would end the text in a .bru file. In JSON they can be written as escapes.
+        let content = format!("{json:#}").replace("'''", r"\u0027\u0027\u0027");
+        return Some(ExampleBody { kind: "json".into(), content });
     }
     let media_type = MediaType::parse(response.headers.get("content-type").and_then(Value::as_str).unwrap_or_default());
     let kind = match media_type.essence() {

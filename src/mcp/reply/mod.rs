@@ -5,6 +5,7 @@
 mod brief;
 mod collection_run;
 mod comparison;
+mod example;
 mod file_page;
 mod files;
 mod inspection;
@@ -20,6 +21,7 @@ use rmcp::model::CallToolResult;
 use serde_json::{Value, json};
 
 pub use self::comparison::ComparisonPage;
+pub use self::example::SavedExample;
 pub use self::file_page::FilePage;
 pub use self::files::{BulkEdit, MovedCollection};
 pub use self::inspection::Introspection;

@@ -85,3 +85,27 @@ async fn a_result_that_cannot_be_an_example_is_refused_and_changes_nothing() {
     save(&daemon, &run, json!({"index": 0})).await.unwrap();
     assert_eq!(column(&examples(&daemon, "sent.bru").await, "name"), json!(["200 OK"]));
 }
+
+#[tokio::test]
+async fn a_large_body_is_saved_whole_and_the_reply_stays_small() {
+    let body = json!({"text": "'''''x".repeat(20_000)});
+    let api = Api::with(Router::new().route("/", json_route(&body.to_string()))).await;
+    let workspace = Workspace::new().bru_collection("c").file("c/r.bru", bru("GET", &api.url("/")));
+    let daemon = Daemon::start(&workspace).await;
+    let run = call(&daemon, "run_request", json!({"item_pathname": "r.bru"})).await;
+    let saved = save(&daemon, &run, json!({})).await.unwrap();
+    assert!(saved.to_string().len() <= 65_536 && saved["revision"].is_string());
+    let content = examples(&daemon, "r.bru").await[0]["response"]["body"]["content"].take();
+    assert_eq!(content.as_str().unwrap().parse::<Value>().unwrap(), body);
+}
+
+#[tokio::test]
+async fn a_graphql_request_in_yaml_is_refused_because_its_file_has_no_place_for_examples() {
+    let api = Api::start().await;
+    let workspace = Workspace::new().yml_collection("c");
+    let daemon = Daemon::start(&workspace).await;
+    call(&daemon, "create_request", json!({"name": "g", "type": "graphql", "url": api.url("/")})).await;
+    let run = call(&daemon, "run_request", json!({"item_pathname": "g.yml"})).await;
+    let error = save(&daemon, &run, json!({})).await.unwrap_err();
+    assert_eq!(error["message"], "`g.yml` is a GraphQL request, for which a .yml file cannot hold examples");
+}

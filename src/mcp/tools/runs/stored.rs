@@ -11,7 +11,7 @@ use crate::caller::Role;
 use crate::config::Toolset::Workbench;
 use crate::error::{Code, Error, Result};
 use crate::mcp::Effect::{Read, Update};
-use crate::mcp::reply::{ComparisonPage, Reply, parse_json_path};
+use crate::mcp::reply::{ComparisonPage, Reply, SavedExample, parse_json_path};
 use crate::mcp::wording::ToolWording;
 use crate::mcp::{Call, Paging, Tool};
 use crate::workspace::WriteOptions;
@@ -69,5 +69,5 @@ async fn compare_runs(call: Call, given: Compared, paging: Paging) -> Result<imp
 
 async fn save_example(call: Call, id: RunId, given: ExampleArguments, options: WriteOptions) -> Result<impl Reply> {
     let new = NewExample { index: given.index, name: given.name };
-    call.save_example(&id.run_id, new, options, Arc::new(ToolWording)).await
+    call.save_example(&id.run_id, new, options, Arc::new(ToolWording)).await.map(SavedExample)
 }
