@@ -9,6 +9,7 @@ use serde_json_path::JsonPath;
 use super::json::{Change, Changes};
 use super::recorded::{RecordedResult, RecordedRun, RunLabel};
 use super::result::{self, ResultChanges};
+use crate::model::json::is_zero;
 use crate::state::Status;
 
 pub struct Comparison {
@@ -131,8 +132,4 @@ fn unfinished_warning(run: &RunLabel) -> Option<String> {
         Status::Cancelled => Some(format!("the run `{}` was cancelled, so it lacks some results", run.run_id)),
         _ => None,
     }
-}
-
-fn is_zero(count: &usize) -> bool {
-    *count == 0
 }

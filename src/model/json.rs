@@ -70,6 +70,11 @@ pub fn to_text(value: &Value) -> Cow<'_, str> {
     }
 }
 
+/// Lets `skip_serializing_if` leave out a count of nothing.
+pub fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
 /// Returns the fields of `first` followed by the fields of `second`.
 pub fn joined(mut first: Value, second: Value) -> Value {
     if let (Value::Object(first), Value::Object(second)) = (&mut first, second) {

@@ -20,7 +20,7 @@ pub fn add_iterations(lines: &mut Lines, run: &RunView) {
     }
     lines.add_gap();
     lines.add(0, &[(BOLD, &format!("{:>11} {:>8} {:>8} {:>8}  Request", "Passed", "p50", "p95", "Slowest"))]);
-    for RequestStats { item_pathname, runs, passed, times } in stats.iter().take(MAX_ROWS) {
+    for RequestStats { item_pathname, runs, passed, times, .. } in stats.iter().take(MAX_ROWS) {
         let rate = format!("{:>11}", format!("{passed}/{runs}"));
         let [p50, p95, max] = match times {
             Some(times) => [times.p50_ms, times.p95_ms, times.max_ms].map(duration),

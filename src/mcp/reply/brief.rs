@@ -44,6 +44,7 @@ pub fn warnings(run: &RunView) -> Vec<String> {
     let mut counted = Vec::from_iter(run.result_warnings());
     counted.sort_by_key(|(_, (_, count))| Reverse(*count));
     let of_results = counted.into_iter().map(|(warning, (first, count))| match count {
+        1 if warning.contains(&first.item_pathname) => warning,
         1 => format!("{warning} (in `{}`)", first.item_pathname),
         _ => format!("{warning} ({count} times, first in `{}`)", first.item_pathname),
     });

@@ -89,5 +89,5 @@ fn halve(list: &mut Value) -> usize {
 
 /// Returns whether an entry is a test or an assertion that failed, or the statistics of a request that sometimes did.
 fn is_about_a_failure(entry: &Value) -> bool {
-    entry["status"] == "fail" || entry["passed"] != entry["runs"]
+    entry["status"] == "fail" || entry["passed"] != entry["runs"] || entry["flaky"].is_u64()
 }

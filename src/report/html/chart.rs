@@ -3,7 +3,6 @@
 use serde::Serialize;
 
 use crate::run::{ResponseTimes, ResultView};
-use crate::state::Status;
 
 /// With more bars than this, each would be too thin to see on a phone.
 const MAX_BARS: usize = 100;
@@ -21,7 +20,8 @@ pub struct Chart {
 struct Bar {
     index: usize,
     percent: f64,
-    status: Status,
+    /// This share of the bar has the colour of failure.
+    percent_failed: usize,
     label: String,
 }
 
@@ -47,11 +47,12 @@ impl Chart {
 impl Bar {
     fn of(group: &[Timed<'_>], max_ms: f64) -> Option<Self> {
         let slowest = group.iter().max_by(|a, b| a.duration_ms.total_cmp(&b.duration_ms))?;
-        let shown = group.iter().find(|each| each.result.status.is_failure()).unwrap_or(slowest);
+        let failures = group.iter().filter(|each| each.result.status.is_failure());
+        let shown = failures.clone().next().unwrap_or(slowest);
         Some(Self {
             index: shown.index,
             percent: (slowest.duration_ms / max_ms.max(f64::MIN_POSITIVE) * 1000.0).round() / 10.0,
-            status: shown.result.status,
+            percent_failed: (failures.count() * 100).div_ceil(group.len()),
             label: format!("{}: {:.1} ms", shown.result.name, shown.duration_ms),
         })
     }

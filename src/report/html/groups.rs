@@ -24,6 +24,7 @@ pub struct RequestGroup<'a> {
     path: &'a str,
     runs: usize,
     passed: usize,
+    flaky: usize,
     /// The rate is rounded down, so that a request with one failure never shows 100%.
     percent_passed: Option<usize>,
     times: Option<ResponseTimes>,
@@ -35,8 +36,8 @@ struct Iteration {
     index: usize,
     number: Option<usize>,
     status: Status,
-    /// A failed or flaky result is shown further up the page, and only linked here.
-    is_shown_above: bool,
+    /// A failed or flaky result is shown in a section of its own, and only linked here.
+    is_linked: bool,
     is_flaky: bool,
 }
 
@@ -64,6 +65,7 @@ impl<'a> RequestGroup<'a> {
                 path: &stats.item_pathname,
                 runs: stats.runs,
                 passed: stats.passed,
+                flaky: stats.flaky,
                 percent_passed: (stats.passed * 100).checked_div(stats.runs),
                 times: stats.times,
                 iterations: indexes.iter().map(|index| Iteration::of(*index, &results[*index])).collect(),
@@ -75,7 +77,7 @@ impl<'a> RequestGroup<'a> {
 
 impl Iteration {
     fn of(index: usize, result: &ResultView) -> Self {
-        let is_shown_above = result.status.is_failure() || result.flaky;
-        Self { index, number: result.iteration, status: result.status, is_shown_above, is_flaky: result.flaky }
+        let is_linked = result.status.is_failure() || result.flaky;
+        Self { index, number: result.iteration, status: result.status, is_linked, is_flaky: result.flaky }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use crate::model::json::is_zero;
 use crate::state::{RequestResult, Status};
 
 #[derive(Debug, Serialize)]
@@ -13,6 +14,9 @@ pub struct RequestStats {
     /// A request that was skipped or cancelled does not count as run.
     pub runs: usize,
     pub passed: usize,
+    /// So many of the runs that passed needed a retry.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub flaky: usize,
     /// A request that never got a response has no times.
     #[serde(flatten)]
     pub times: Option<ResponseTimes>,
@@ -44,9 +48,10 @@ pub(super) fn by_request(results: &[Arc<RequestResult>]) -> Vec<RequestStats> {
     let stats = groups.into_iter().map(|(pathname, results)| {
         let passed = results.iter().filter(|result| result.status == Status::Passed).count();
         let failed = results.iter().filter(|result| result.status.is_failure()).count();
+        let flaky = results.iter().filter(|result| result.is_flaky()).count();
         let responses = results.iter().filter_map(|result| result.response.as_ref());
         let times = ResponseTimes::of(responses.map(|response| response.duration_ms).collect());
-        RequestStats { item_pathname: pathname.to_owned(), runs: passed + failed, passed, times }
+        RequestStats { item_pathname: pathname.to_owned(), runs: passed + failed, passed, flaky, times }
     });
     stats.collect()
 }

@@ -109,6 +109,8 @@ async fn a_request_that_passes_only_on_a_retry_is_flaky() {
     ] {
         assert_eq!(report(&daemon, &run, kind).await.matches(mark).count(), 1, "{kind}");
     }
+    let repeated = call(&daemon, "run_collection", json!({"iterations": 2, "retries": 1, "retry_delay_ms": 0})).await;
+    assert_eq!(column(&repeated["stats"], "flaky"), json!([null, 2, null]));
 }
 
 #[tokio::test]
