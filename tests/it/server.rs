@@ -139,8 +139,10 @@ async fn health_needs_no_token_and_follows_the_workspace() {
     };
     let healthy = json!({"status": "ok", "workspace": "Shop", "version": env!("CARGO_PKG_VERSION")});
     assert_eq!((json_of(health().send().await.unwrap()).await, healthcheck().await), (healthy, Some(0)));
+    let readiness = async || status_of(http_client().get(daemon.url("/readyz"))).await;
+    assert_eq!(readiness().await, 200);
     std::fs::remove_dir(workspace.root()).unwrap();
-    assert_eq!((status_of(health()).await, healthcheck().await), (503, Some(1)));
+    assert_eq!((status_of(health()).await, healthcheck().await, readiness().await), (503, Some(1), 503));
 }
 
 #[tokio::test]

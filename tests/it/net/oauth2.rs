@@ -140,6 +140,32 @@ async fn an_expired_token_is_refreshed_else_replaced_else_sent_with_a_warning() 
 }
 
 #[tokio::test]
+async fn a_refresh_is_kept_although_its_run_is_cancelled() {
+    let (provider, meeting) = (Provider::start().await, Arc::new(tokio::sync::Barrier::new(2)));
+    let at_provider = meeting.clone();
+    let refresh = async move || {
+        at_provider.wait().await;
+        at_provider.wait().await;
+        Json(json!({"access_token": "refreshed", "expires_in": 3600}))
+    };
+    let slow = Api::with(Router::new().route("/refresh", any(refresh))).await;
+    let refreshing = format!("auto_refresh_token: true\nrefresh_token_url: {}", slow.url("/refresh"));
+    provider.save("client_credentials", "/stale", &refreshing);
+    provider.run().await;
+
+    let cancel = async {
+        meeting.wait().await;
+        provider.rig.daemon.call("bruno_cancel_run", json!({"run_id": "refreshing"})).await;
+        meeting.wait().await;
+    };
+    let (run, ()) = tokio::join!(provider.call("bruno_run_request", json!({"run_id": "refreshing"})), cancel);
+    assert_eq!(run.unwrap()["status"], "cancelled");
+    provider.run().await;
+    assert_eq!(provider.presented(), ["Bearer access-1", "Bearer refreshed"]);
+    assert_eq!(slow.hits().len(), 1);
+}
+
+#[tokio::test]
 async fn a_refusal_is_quoted_without_the_secret_and_nothing_is_sent() {
     let provider = Provider::start().await;
     provider.save("client_credentials", "/refuse", "");
