@@ -226,7 +226,7 @@ impl Workspace {
 
     /// Reads the variables of the workspace's `.env`, overridden by those of the collection's.
     pub fn dotenv_variables(&self, collection: &Collection) -> Result<IndexMap<String, String>> {
-        dotenv::variables(&self.catalog.boundary.root, &collection.layout.folder)
+        dotenv::variables(&self.catalog.boundary, &collection.layout.folder)
     }
 
     /// Returns the path of the `.env` file that gives the collection its variable `name`.
@@ -292,6 +292,7 @@ impl Workspace {
 
     /// The default `filename` is `.env`.
     pub fn get_dotenv(&self, collection_path: Option<&str>, filename: Option<&str>) -> Result<DotenvDetails> {
-        dotenv::details(&dotenv::file(&self.catalog.collection_or_root(collection_path)?, filename)?)
+        let file = dotenv::file(&self.catalog.collection_or_root(collection_path)?, filename)?;
+        dotenv::details(&self.catalog.boundary, &file)
     }
 }

@@ -18,7 +18,7 @@ pub struct Boundary {
     outside_folders: Vec<Location>,
     /// Requests may upload files from these folders. Nothing else may be done there.
     upload_folders: Vec<Location>,
-    daemon_secrets: DaemonSecrets,
+    pub daemon_secrets: DaemonSecrets,
 }
 
 impl Boundary {

@@ -24,19 +24,32 @@ impl DaemonSecrets {
     }
 
     pub fn refuse(&self, file: &Location, content: &[u8]) -> Result<()> {
-        let has_callers_token = |tokens: &TokensFile| {
-            // The file itself is refused whatever it holds, because it may have changed since it was last read.
-            is_same_file(tokens.path(), &file.absolute())
-                || tokens.callers().iter().any(|listed| holds(content, &listed.token))
-        };
-        if self.fixed.iter().any(|secret| holds(content, secret))
-            || self.tokens_file.as_deref().is_some_and(has_callers_token)
-        {
-            let error = Error::new(Code::OutsideWorkspace, format!("`{file}` holds the daemon's own token or key"));
-            return Err(error.hint("keep that file outside the workspace"));
+        if self.fixed.iter().any(|secret| holds(content, secret)) {
+            return Err(refusal(file));
+        }
+        self.refuse_caller_tokens(file, content)
+    }
+
+    /// Refuses only the tokens file, and `content` that holds one of its tokens.
+    pub fn refuse_caller_tokens(&self, file: &Location, content: &[u8]) -> Result<()> {
+        // The file itself is refused whatever it holds, because it may have changed since it was last read.
+        let is_tokens_file =
+            self.tokens_file.as_ref().is_some_and(|tokens| is_same_file(tokens.path(), &file.absolute()));
+        if is_tokens_file || self.has_caller_token(content) {
+            return Err(refusal(file));
         }
         Ok(())
     }
+
+    pub fn has_caller_token(&self, content: &[u8]) -> bool {
+        let Some(tokens) = &self.tokens_file else { return false };
+        tokens.callers().iter().any(|listed| holds(content, &listed.token))
+    }
+}
+
+fn refusal(file: &Location) -> Error {
+    Error::new(Code::OutsideWorkspace, format!("`{file}` holds the daemon's own token or key"))
+        .hint("keep that file outside the workspace")
 }
 
 fn holds(content: &[u8], secret: &Secret) -> bool {

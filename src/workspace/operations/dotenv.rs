@@ -5,6 +5,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::deleted::{self, Deleted};
+use crate::config::is_own_secret;
 use crate::error::{Code, Error, Result};
 use crate::format::dotenv;
 use crate::model::{json, names_a_secret};
@@ -74,6 +75,7 @@ impl OldFile {
             Err(error) => return Err(error),
         };
         let readable = text.as_deref().unwrap_or_default();
+        transaction.catalog.boundary.daemon_secrets.refuse_caller_tokens(&file, readable.as_bytes())?;
         transaction.check_revision(&file, &revision_of(readable))?;
         mask_secrets(transaction, readable);
         Ok(Self { file, exists, text })
@@ -90,7 +92,7 @@ impl OldFile {
 
 fn mask_secrets(transaction: &mut Transaction, text: &str) {
     for (name, value) in dotenv::read(text) {
-        if names_a_secret(&name) {
+        if names_a_secret(&name) || is_own_secret(&name) {
             transaction.mask(&value);
         }
     }

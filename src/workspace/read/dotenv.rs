@@ -6,6 +6,7 @@ use serde::Serialize;
 use crate::config::is_own_secret;
 use crate::error::{Code, Error, Result};
 use crate::format::dotenv;
+use crate::workspace::disk::boundary::Boundary;
 use crate::workspace::disk::location::Location;
 use crate::workspace::disk::parsed_file::revision_of;
 
@@ -21,8 +22,8 @@ pub struct DotenvDetails {
 }
 
 /// Reads the variables of the workspace's `.env`, overridden by those of the collection's.
-pub fn variables(root: &Location, collection: &Location) -> Result<IndexMap<String, String>> {
-    let mut folders = vec![root, collection];
+pub fn variables(boundary: &Boundary, collection: &Location) -> Result<IndexMap<String, String>> {
+    let mut folders = vec![&boundary.root, collection];
     folders.dedup();
     let mut variables = IndexMap::new();
     for folder in folders {
@@ -31,7 +32,9 @@ pub fn variables(root: &Location, collection: &Location) -> Result<IndexMap<Stri
         }
     }
     // The workspace's `.env` may be the file that the daemon's own settings came from.
-    variables.retain(|name: &String, _| !is_own_secret(name));
+    variables.retain(|name: &String, value: &mut String| {
+        !is_own_secret(name) && !boundary.daemon_secrets.has_caller_token(value.as_bytes())
+    });
     Ok(variables)
 }
 
@@ -41,10 +44,11 @@ pub fn file_defining(root: &Location, collection: &Location, name: &str) -> Opti
     files.find(|file| file.read_text().ok().flatten().is_some_and(|text| dotenv::read(&text).contains_key(name)))
 }
 
-pub fn details(file: &Location) -> Result<DotenvDetails> {
+pub fn details(boundary: &Boundary, file: &Location) -> Result<DotenvDetails> {
     let content = file.read_text()?;
     let exists = content.is_some();
     let content = content.unwrap_or_default();
+    boundary.daemon_secrets.refuse_caller_tokens(file, content.as_bytes())?;
     let variables = dotenv::read(&content);
     if let Some((name, _)) = variables.iter().find(|(name, value)| is_own_secret(name) && !value.is_empty()) {
         return Err(Error::new(Code::OutsideWorkspace, format!("`{file}` sets {name}, which no tool may read"))

@@ -1,5 +1,8 @@
 //! The tokens file: its changes, its faults, and keeping its tokens from callers.
 
+use rustix::process::{Pid, Signal, kill_process};
+use tokio::io::{AsyncBufReadExt, BufReader};
+
 use super::*;
 
 #[tokio::test]
@@ -46,8 +49,43 @@ async fn no_caller_can_read_or_upload_a_token() {
         }
     }
     assert!(team.api.hits().is_empty());
+    for (name, tool) in [("rita", "bruno_get_file"), ("will", "bruno_delete_file")] {
+        let reply = team.caller(name).call(tool, json!({"collection_path": "shop", "path": "tokens.txt"})).await;
+        assert_eq!(reply["error"]["code"], "outside_workspace", "{reply}");
+    }
 
     let headers = json!({"x-file": "{{process.env.BRUNO_MCP_TOKENS_FILE}}"});
     team.caller("ann").run("me.bru", json!({"changes": {"request": {"headers": headers}}})).await;
     assert_eq!(team.api.only_hit().header("x-file"), Some("{{process.env.BRUNO_MCP_TOKENS_FILE}}"));
+}
+
+#[tokio::test]
+async fn a_token_in_a_dotenv_file_is_neither_shown_nor_sent() {
+    let team = Team::start().await;
+    team.workspace.write("shop/.env", format!("OPEN=open\nOF_WILL={}\n", token_of("will")));
+    for (tool, arguments) in [
+        ("bruno_get_dotenv", json!({"collection_path": "shop"})),
+        ("bruno_delete_dotenv", json!({"collection_path": "shop", "dry_run": true})),
+    ] {
+        assert_eq!(team.daemon.error(tool, arguments).await["code"], "outside_workspace");
+    }
+    let headers = json!({"x-values": "{{process.env.OPEN}} {{process.env.OF_WILL}}"});
+    team.caller("ann").run("me.bru", json!({"changes": {"request": {"headers": headers}}})).await;
+    assert_eq!(team.api.only_hit().header("x-values"), Some("open {{process.env.OF_WILL}}"));
+}
+
+#[tokio::test]
+async fn no_token_is_generated_beside_a_tokens_file() {
+    let workspace = Workspace::new().file("tokens", line("ann", "run"));
+    let mut daemon = command(&workspace);
+    daemon.env_remove("BRUNO_MCP_TOKEN").env("BRUNO_MCP_TOKENS_FILE", workspace.path("tokens"));
+    let mut process = daemon.spawn().unwrap();
+    let mut lines = BufReader::new(process.stdout.take().unwrap()).lines();
+    let listening: Value = serde_json::from_str(&lines.next_line().await.unwrap().unwrap()).unwrap();
+    let refused = http_client().post(listening["url"].as_str().unwrap()).header("authorization", "Bearer ");
+    assert_eq!(refused.send().await.unwrap().status(), 401);
+    kill_process(Pid::from_raw(process.id().unwrap() as i32).unwrap(), Signal::TERM).unwrap();
+    while let Some(line) = lines.next_line().await.unwrap() {
+        assert!(!line.contains("token"), "{line}");
+    }
 }
