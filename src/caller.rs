@@ -56,6 +56,12 @@ impl fmt::Display for Role {
     }
 }
 
+impl Owner {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
 impl Caller {
     /// Returns a caller of the tokens file, or `None` if the name is reserved for another kind of caller.
     pub fn named(name: &str, role: Role) -> Option<Self> {

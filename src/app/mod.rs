@@ -64,7 +64,7 @@ impl App {
     pub fn open(config: Config) -> Result<Self> {
         let config = Arc::new(config);
         let workspace = Arc::new(Workspace::open(&config)?);
-        let replicas = Replicas::open();
+        let replicas = Replicas::open(&config)?;
         let runs = Runs::new(config.clone(), workspace.clone(), replicas.store.clone())?;
         Ok(Self::assemble(config, Caller::default(), replicas, runs, Files::new(workspace)))
     }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use tokio::sync::broadcast;
 
+use crate::config::Config;
 use crate::error::Result;
-use crate::state::{Key, MemoryStore, Store};
+use crate::state::{Key, MemoryStore, Store, ValkeyStore};
 
 #[derive(Clone)]
 pub struct Replicas {
@@ -13,8 +14,13 @@ pub struct Replicas {
 }
 
 impl Replicas {
-    pub(super) fn open() -> Self {
-        Self { store: Arc::new(MemoryStore::default()) }
+    /// This succeeds while a shared store is down. It connects in the background.
+    pub(super) fn open(config: &Config) -> Result<Self> {
+        let store: Arc<dyn Store> = match &config.state_url {
+            Some(url) => Arc::new(ValkeyStore::open(url, config)?),
+            None => Arc::new(MemoryStore::default()),
+        };
+        Ok(Self { store })
     }
 
     /// Fails while the shared store is unavailable.

@@ -17,6 +17,7 @@ pub struct Status {
     toolsets: Vec<Toolset>,
     read_only: bool,
     ssrf_protection: SsrfProtection,
+    shared_state: bool,
     runs_in_flight: usize,
     limits: Limits,
 }
@@ -53,6 +54,7 @@ impl Status {
             toolsets: config.toolsets.clone(),
             read_only: config.read_only,
             ssrf_protection: config.ssrf_protection,
+            shared_state: config.state_url.is_some(),
             runs_in_flight,
             limits: Limits {
                 request_timeout_ms: config.request_timeout.as_millis(),

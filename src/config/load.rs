@@ -9,12 +9,14 @@ use std::time::Duration;
 use super::credentials::is_credential;
 use super::oidc::{OidcSettings, WrittenUrl, is_loopback};
 use super::sources::{Flag, Sources, invalid};
+use super::store_url::StoreUrl;
 use super::tokens_file::TokensFile;
 use super::{Config, DEFAULT_ADDRESS, ProcessEnvironment, SsrfProtection, Toolset, Transport};
 use crate::error::Result;
 
 const TOKEN: &str = "BRUNO_MCP_TOKEN";
 const TOKENS_FILE: &str = "BRUNO_MCP_TOKENS_FILE";
+const STATE_URL: &str = "BRUNO_STATE_URL";
 const SECRETS_KEY: &str = "BRUNO_SECRETS_KEY";
 
 impl Config {
@@ -42,6 +44,7 @@ impl Config {
         let address = address(&set)?;
         let token = set.secret(TOKEN)?;
         let tokens_file = set.text(TOKENS_FILE).map(|path| TokensFile::open(path.into(), token.clone())).transpose()?;
+        let default = Self::new(workspace);
         let daemon = Self {
             transport,
             host: address.ip(),
@@ -49,8 +52,11 @@ impl Config {
             token,
             tokens_file: tokens_file.map(Arc::new),
             oidc: oidc(&set)?,
+            state_url: set.secret(STATE_URL)?.map(StoreUrl::parse).transpose()?,
+            state_prefix: set.text("BRUNO_STATE_PREFIX").unwrap_or(default.state_prefix),
+            state_ttl: set.number("BRUNO_STATE_TTL_HOURS", 1..=87_600)?.map_or(default.state_ttl, Duration::from_hours),
             allowed_origins: set.list("BRUNO_MCP_ALLOWED_ORIGINS"),
-            ..Self::new(workspace)
+            ..default
         };
         Self::with_common_settings(daemon, &set, environment)
     }
@@ -117,7 +123,9 @@ impl Config {
 
 /// Returns whether a variable of this name gives the daemon a token, its key, or its login to another service.
 pub fn is_own_secret(name: &str) -> bool {
-    [TOKEN, SECRETS_KEY].contains(&name.trim_end_matches("_FILE")) || name == TOKENS_FILE || is_credential(name)
+    [TOKEN, SECRETS_KEY, STATE_URL].contains(&name.trim_end_matches("_FILE"))
+        || name == TOKENS_FILE
+        || is_credential(name)
 }
 
 pub fn process_environment() -> HashMap<String, String> {

@@ -5,6 +5,7 @@ mod load;
 mod oidc;
 mod secret;
 mod sources;
+mod store_url;
 #[cfg(test)]
 mod tests;
 mod tokens_file;
@@ -21,6 +22,7 @@ pub use self::load::{is_own_secret, process_environment};
 pub use self::oidc::{OidcSettings, WrittenUrl, is_loopback};
 pub use self::secret::Secret;
 pub use self::sources::Flag;
+pub use self::store_url::StoreUrl;
 pub use self::tokens_file::TokensFile;
 
 const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(std::net::Ipv4Addr::LOCALHOST), 3847);
@@ -38,6 +40,10 @@ pub struct Config {
     pub(crate) token: Option<Secret>,
     pub(crate) tokens_file: Option<Arc<TokensFile>>,
     pub(crate) oidc: Option<OidcSettings>,
+    /// Without a URL, contexts and runs are kept in memory.
+    pub(crate) state_url: Option<StoreUrl>,
+    pub(crate) state_prefix: String,
+    pub(crate) state_ttl: Duration,
     pub(crate) allowed_origins: Vec<String>,
     pub(crate) toolsets: Vec<Toolset>,
     pub(crate) exclude_tools: Vec<String>,
@@ -145,6 +151,9 @@ impl Config {
             token: None,
             tokens_file: None,
             oidc: None,
+            state_url: None,
+            state_prefix: "bruno-headless".to_owned(),
+            state_ttl: Duration::from_hours(168),
             allowed_origins: Vec::new(),
             toolsets: vec![Toolset::Core, Toolset::Suites, Toolset::Assist, Toolset::Workbench],
             exclude_tools: Vec::new(),

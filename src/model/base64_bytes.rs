@@ -1,5 +1,6 @@
 //! Serialises a body as base64, because JSON would otherwise write each byte as a number.
 
+use base64::display::Base64Display;
 use base64::prelude::*;
 use bytes::Bytes;
 use serde::{Deserialize, Deserializer, Serializer};
@@ -9,7 +10,7 @@ pub struct Base64;
 
 impl SerializeAs<Bytes> for Base64 {
     fn serialize_as<S: Serializer>(bytes: &Bytes, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&BASE64_STANDARD.encode(bytes))
+        serializer.collect_str(&Base64Display::new(bytes, &BASE64_STANDARD))
     }
 }
 

@@ -105,7 +105,7 @@ async fn secure(
         .await
 }
 
-async fn first_to_answer(addresses: &[SocketAddr]) -> io::Result<TcpStream> {
+pub async fn first_to_answer(addresses: &[SocketAddr]) -> io::Result<TcpStream> {
     let mut untried = addresses.iter();
     let mut attempts = FuturesUnordered::new();
     let mut failure = io::ErrorKind::AddrNotAvailable.into();

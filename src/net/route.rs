@@ -37,7 +37,7 @@ impl Route {
     /// `fill` interpolates the config's text fields. Certificate files are read only once a host matches.
     pub fn new(config: &BrunoConfig, settings: &Settings, files: Arc<dyn CollectionFiles>, fill: Fill) -> Result<Self> {
         let fill_some = |text: &Option<String>| text.as_deref().filter(|text| !text.is_empty()).map(fill).transpose();
-        let fill_tls = |tls: &TlsSettings| {
+        let fill_tls = |tls: &TlsSettings| -> Result<TlsSettings> {
             Ok(TlsSettings { ca: fill_some(&tls.ca)?, cert: fill_some(&tls.cert)?, key: fill_some(&tls.key)?, ..*tls })
         };
         let entries = config.client_certificates().into_iter().filter(|entry| entry.enabled);

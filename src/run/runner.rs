@@ -16,7 +16,7 @@ use crate::config::Config;
 use crate::error::Result;
 use crate::protocol::Download;
 use crate::script::SyntaxError;
-use crate::state::Store;
+use crate::state::{Context, Key, Store};
 use crate::workspace::{Collection, Edit, Item, NewRequest, Workspace};
 
 #[derive(Clone)]
@@ -73,7 +73,7 @@ impl Runner {
         })
         .await?;
         stopping.run_until_cancelled(fetch_external_secrets(&self.services, &mut files)).await;
-        Ok(Plan::new(RunScope::open(self.services.clone(), self.owner.clone(), files).await?, selection, options))
+        Ok(Plan::new(RunScope::open(self.services.clone(), self.owner.clone(), files, None).await?, selection, options))
     }
 
     /// Shows a request as it would be sent. It sends nothing and runs no script.
@@ -111,16 +111,24 @@ impl Runner {
 
     async fn open_request(&self, target: RequestTarget, inputs: RunInputs) -> Result<(RunScope, Item)> {
         let services = self.services.clone();
-        let (mut files, item) = in_background(move || {
+        let context = if inputs.fresh { None } else { inputs.context.clone() };
+        let reading = in_background(move || {
             let (collection, mut item) = read_request(&services.workspace, target.request)?;
             if let Some(changes) = target.changes {
                 item.request.value = Edit::merging(changes).apply(&item.request.value)?;
             }
             Ok((ScopeFiles::read(&services, collection, inputs)?, item))
-        })
-        .await?;
+        });
+        // A store on another machine answers while the files are read.
+        let (read, preloaded) = tokio::join!(reading, self.load_context(context));
+        let ((mut files, item), preloaded) = (read?, preloaded?);
         fetch_external_secrets(&self.services, &mut files).await;
-        Ok((RunScope::open(self.services.clone(), self.owner.clone(), files).await?, item))
+        Ok((RunScope::open(self.services.clone(), self.owner.clone(), files, preloaded).await?, item))
+    }
+
+    async fn load_context(&self, name: Option<String>) -> Result<Option<Arc<Context>>> {
+        let Some(name) = name else { return Ok(None) };
+        self.services.store.load_context(&Key { owner: self.owner.clone(), name }).await.map(Some)
     }
 }
 

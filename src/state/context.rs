@@ -62,6 +62,16 @@ pub enum Change {
     Authorization(EnvironmentKey, TokenKey, Option<PendingAuthorization>),
 }
 
+impl Change {
+    /// Estimates the memory of the change's variable. Cookies and tokens have small limits of their own.
+    pub fn variable_bytes(&self) -> usize {
+        match self {
+            Self::Variable(.., Some(Remembered { value, .. })) | Self::Outdated(.., value) => value.bytes(),
+            _ => 0,
+        }
+    }
+}
+
 impl Context {
     pub fn empty(generation: u64) -> Self {
         Self { generation, ..Self::default() }

@@ -8,6 +8,7 @@ mod memory;
 mod retention;
 mod run;
 mod store;
+mod valkey;
 
 pub use self::context::{Change, Context, EnvironmentKey, Remembered, put_last};
 pub use self::memory::MemoryStore;
@@ -16,3 +17,4 @@ pub use self::run::{
     StopCause, Subject, Summary, ViewOptions,
 };
 pub use self::store::{Key, Store, StoreLock};
+pub use self::valkey::ValkeyStore;

@@ -19,6 +19,7 @@ mod scripts;
 mod secret_managers;
 mod server;
 mod shutdown;
+mod stored_state;
 mod streams;
 mod suites;
 mod support;

@@ -401,12 +401,9 @@ async fn a_run_can_be_started_now_and_read_later() {
     daemon.call("bruno_run_request", at("r.bru")).await;
     assert_eq!(daemon.call("bruno_get_request_run", json!({"run_id": "a"})).await["response"]["status"], 200);
     assert_eq!(daemon.error("bruno_run_request", start).await["code"], "already_exists");
-    assert!(
-        daemon.error("bruno_get_request_run", json!({"run_id": "b"})).await["hint"]
-            .as_str()
-            .unwrap()
-            .contains("sticky")
-    );
+    let hint = daemon.error("bruno_get_request_run", json!({"run_id": "b"})).await["hint"].to_string();
+    let is_shared = daemon.call("bruno_status", json!({})).await["shared_state"] == true;
+    assert!(hint.contains(if is_shared { "runs expire" } else { "sticky" }), "{hint}");
 }
 
 #[tokio::test]

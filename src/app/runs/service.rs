@@ -94,11 +94,14 @@ impl Runs {
 
     pub async fn find(&self, id: &str) -> Result<Arc<RunRecord>> {
         self.store.find_run(&self.key_of(id)?).await?.ok_or_else(|| {
+            let cause = if self.config.state_url.is_some() {
+                "the oldest runs are dropped, runs expire, and a store that restarts empty loses them all"
+            } else {
+                "runs live in one process's memory: the oldest are dropped, a restart loses them all, and behind a \
+                 load balancer they need sticky routing or BRUNO_STATE_URL"
+            };
             Error::new(Code::NotFound, format!("no run with the id `{id:.100}` is stored"))
-                .hint(
-                    "runs live in one process's memory: the oldest are dropped, a restart loses them all, and behind \
-                     a load balancer they need sticky routing",
-                )
+                .hint(cause)
                 .next_step(NextStep::ListRuns)
         })
     }
@@ -155,9 +158,10 @@ impl Runs {
         inputs: RunInputs,
         redirect_url: Option<&str>,
     ) -> Result<(Authorization, Vec<String>)> {
-        self.runner()?
-            .authorize(target, with_default_context(inputs)?, redirect_url.filter(|url| !url.is_empty()))
-            .await
+        let runner = self.runner()?;
+        // A provider accepts a code only once, so it is not spent while the token could not be kept.
+        self.store.ping().await?;
+        runner.authorize(target, with_default_context(inputs)?, redirect_url.filter(|url| !url.is_empty())).await
     }
 
     /// Counts the runs that have begun and not ended.

@@ -31,6 +31,8 @@ const SECURITY_LEVEL: u8 = 1;
 pub enum Alpn {
     Http1,
     Http2,
+    /// The protocol has no name in ALPN.
+    None,
 }
 
 /// Everything that makes one TLS context differ from another.
@@ -111,10 +113,11 @@ impl TlsContext {
 
     fn session(&self, endpoint: &Endpoint, alpn: Alpn) -> Result<Ssl, ErrorStack> {
         let mut ssl = Ssl::new(&self.context)?;
-        ssl.set_alpn_protos(match alpn {
-            Alpn::Http1 => b"\x08http/1.1",
-            Alpn::Http2 => b"\x02h2",
-        })?;
+        match alpn {
+            Alpn::Http1 => ssl.set_alpn_protos(b"\x08http/1.1")?,
+            Alpn::Http2 => ssl.set_alpn_protos(b"\x02h2")?,
+            Alpn::None => {}
+        }
         if endpoint.address().is_none() {
             ssl.set_hostname(&endpoint.server_name())?;
         }

@@ -10,6 +10,7 @@ use super::host::{Nesting, ScriptHost};
 use super::scripts::Scripts;
 use super::state::AttemptState;
 use super::{contract, grpc_hooks, send, taint};
+use crate::budget::Account;
 use crate::error::{NextStep, Result, Warning};
 use crate::model::{Phase, RequestKind, ScriptSlot, millis};
 use crate::run::prepare::{self, FullDraft};
@@ -22,8 +23,8 @@ use crate::variables::{Layer, Scope, Trace};
 use crate::workspace::Item;
 
 /// Runs `item` to its end. Returns its result, and what its scripts asked of the run.
-pub fn attempt<'a>(scope: &'a RunScope, item: &'a Item) -> BoxFuture<'a, (RequestResult, Flow)> {
-    attempt_nested(scope, item, Nesting::top_level(scope.services.budget.open_account()), scope.deadline())
+pub fn attempt<'a>(scope: &'a RunScope, item: &'a Item, memory: Account) -> BoxFuture<'a, (RequestResult, Flow)> {
+    attempt_nested(scope, item, Nesting::top_level(memory), scope.deadline())
 }
 
 /// The future is boxed because `bru.runRequest` makes this function recursive.

@@ -20,7 +20,7 @@ use crate::protocol::Session;
 use crate::run::inherit::Lineage;
 use crate::run::mask::KnownSecrets;
 use crate::script::RunDetails;
-use crate::state::{Change, EnvironmentKey, Key, Remembered, RequestResult};
+use crate::state::{Change, Context, EnvironmentKey, Key, Remembered, RequestResult};
 use crate::variables::{Layer, Layers, Scope, ScriptValue};
 use crate::workspace::{Collection, Item};
 
@@ -47,8 +47,13 @@ pub struct RunScope {
 }
 
 impl RunScope {
-    /// Loads the context. From here on, the run sees no change but its own.
-    pub async fn open(services: Arc<Services>, owner: Owner, files: ScopeFiles) -> Result<Self> {
+    /// Loads the context, unless it is `preloaded`. From here on, the run sees no change but its own.
+    pub async fn open(
+        services: Arc<Services>,
+        owner: Owner,
+        files: ScopeFiles,
+        preloaded: Option<Arc<Context>>,
+    ) -> Result<Self> {
         let ScopeFiles { collection, environments, sources, context, fresh, without_cookies, masks_overrides, .. } =
             files;
         let environment =
@@ -58,7 +63,10 @@ impl RunScope {
         if fresh {
             context.clear().await?;
         }
-        let loaded = context.load().await?;
+        let loaded = match preloaded {
+            Some(loaded) => loaded,
+            None => context.load().await?,
+        };
         context.generation = loaded.generation;
         let script_values = loaded.environment(&context.environment).map(|stored| stored.variables.clone());
         let secrets = KnownSecrets::new(services.config.mask_secrets, &sources);

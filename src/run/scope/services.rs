@@ -26,7 +26,7 @@ pub struct Services {
     pub refreshes: TaskTracker,
     pub contracts: Contracts,
     pub(super) secret_managers: SecretManagers,
-    pub(super) store: Arc<dyn Store>,
+    pub store: Arc<dyn Store>,
     pub(super) renewal_locks: Arc<RenewalLocks>,
     pub(super) process_env: Arc<HashMap<String, String>>,
 }

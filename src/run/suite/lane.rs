@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::control::Control;
+use crate::budget::Reservation;
 use crate::error::{Result, suggestion};
 use crate::run::events::RunEvent;
 use crate::run::options::Saving;
@@ -37,7 +38,7 @@ impl Lane {
             if control.has_stopped() {
                 return self.report_not_reached(&items[index..]).await;
             }
-            let (mut result, flow) = self.run_with_retries(item).await;
+            let (mut result, flow, memory) = self.run_with_retries(item).await;
             result.warn_all(self.scope.commit_or_warn().await);
             if control.schedule.bail && result.status.is_failure() {
                 control.stop(StopCause::Bail);
@@ -51,6 +52,7 @@ impl Lane {
                 Some(Jump::To(name)) => find_request(name, items, &mut result).unwrap_or(index + 1),
             };
             control.events.send(RunEvent::RequestEnded(Arc::new(result))).await?;
+            drop(memory);
             if control.options.saving == Saving::AfterEachRequest {
                 let is_parallel = control.schedule.parallel.is_some();
                 for warning in save_changed_variables(&self.scope, &self.row, is_parallel, &control.cancelled).await {
@@ -65,13 +67,19 @@ impl Lane {
         Ok(())
     }
 
-    async fn run_with_retries(&self, item: &Item) -> (RequestResult, Flow) {
+    /// Also returns the memory of the result's bodies. While that is held, results that wait for a slow store make
+    /// further large requests wait too.
+    async fn run_with_retries(&self, item: &Item) -> (RequestResult, Flow, Reservation) {
         let (scope, options) = (&self.scope, self.control.options);
         let mut attempts = 0;
         let mut earlier_failure = None;
         loop {
             attempts += 1;
-            let (mut result, flow) = match self.control.cancelled.run_until_cancelled(attempt(scope, item)).await {
+            let account = scope.services.budget.open_account();
+            // An account that has gone over the budget keeps its turn only for as long as it holds something.
+            let turn = account.charge(1);
+            let attempting = attempt(scope, item, account.clone());
+            let (mut result, flow) = match self.control.cancelled.run_until_cancelled(attempting).await {
                 Some(ended) => ended,
                 None => {
                     // The interrupted script may have set a secret variable, which the result will list.
@@ -93,8 +101,10 @@ impl Lane {
                 if result.request.is_none() {
                     result.unsent = Some(request_line(item));
                 }
-                return (result, flow);
+                let bodies = result.body_sizes();
+                return (result, flow, account.charge(bodies.request + bodies.response));
             }
+            drop(turn);
             earlier_failure = result.failure_message();
             self.control.pause(options.retry_delay).await;
         }

@@ -30,9 +30,7 @@ impl StoredRuns {
 
     pub fn update(&mut self, key: &Key, updates: Vec<RunUpdate>) {
         let Some(record) = self.by_key.get_mut(key).map(Arc::make_mut) else { return };
-        for update in updates {
-            record.apply(update);
-        }
+        record.apply_all(updates);
         if record.info.status != Status::Running {
             self.ended_bytes += record.bytes();
             self.ended.push_back(key.clone());
@@ -74,14 +72,8 @@ impl StoredRuns {
 
     fn trim(&mut self, position: usize, bytes: usize) {
         let Some(record) = self.by_key.get_mut(&self.ended[position]) else { return };
-        if bytes == 0 || record.trimmable_bytes() == 0 {
-            return;
-        }
-        let record = Arc::make_mut(record);
         self.ended_bytes -= record.bytes();
-        for update in record.trim(bytes) {
-            record.apply(update);
-        }
+        Arc::make_mut(record).cut_bodies(bytes);
         self.ended_bytes += record.bytes();
     }
 

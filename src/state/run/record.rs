@@ -152,8 +152,9 @@ impl RunRecord {
             }
             RunUpdate::Trimmed(index, trimmed) => {
                 let Some(result) = self.results.get_mut(index) else { return };
-                self.bytes = self.bytes - result.bytes() + trimmed.bytes();
-                self.trimmable_bytes -= result.trimmable_bytes();
+                // A stored record may have been counted by a release that estimated sizes differently.
+                self.bytes = self.bytes.saturating_sub(result.bytes()) + trimmed.bytes();
+                self.trimmable_bytes = self.trimmable_bytes.saturating_sub(result.trimmable_bytes());
                 *result = trimmed;
             }
             RunUpdate::End(end) => {
@@ -163,6 +164,20 @@ impl RunRecord {
                 self.error = end.error;
                 self.report_paths = end.report_paths;
             }
+        }
+    }
+
+    pub fn apply_all(&mut self, updates: Vec<RunUpdate>) {
+        for update in updates {
+            self.apply(update);
+        }
+    }
+
+    /// Cuts about `bytes` of bodies, if there are any to cut.
+    pub fn cut_bodies(&mut self, bytes: usize) {
+        if bytes > 0 && self.trimmable_bytes > 0 {
+            self.apply_all(self.trim(bytes));
+            self.trimmable_bytes = self.results.iter().map(|result| result.trimmable_bytes()).sum();
         }
     }
 

@@ -139,7 +139,7 @@ impl RequestResult {
     }
 
     /// Estimates the memory that the result takes.
-    pub(super) fn bytes(&self) -> usize {
+    pub(in crate::state) fn bytes(&self) -> usize {
         let mut bytes = size_of::<Self>() + self.payload_bytes();
         if let Some(sent) = &self.request {
             bytes += sent.url.len() + header_bytes(&sent.headers);
@@ -165,7 +165,7 @@ impl RequestResult {
     }
 
     /// Returns a copy that keeps the verdicts and headers, and little or nothing of the bodies, logs and variables.
-    pub(super) fn trimmed(&self) -> Self {
+    pub(in crate::state) fn trimmed(&self) -> Self {
         let (body_bytes, log_lines) = if self.status.is_failure() { (KEPT_BODY_BYTES, KEPT_LOG_LINES) } else { (0, 0) };
         let mut trimmed = Self { original_sizes: Some(self.body_sizes()), ..self.clone() };
         if let Some(body) = trimmed.request.as_mut().and_then(|sent| sent.body.as_mut()) {

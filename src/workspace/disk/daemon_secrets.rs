@@ -19,7 +19,8 @@ pub struct DaemonSecrets {
 
 impl DaemonSecrets {
     pub fn of(config: &Config) -> Self {
-        let fixed = config.token.iter().chain(&config.secrets_key).cloned().collect();
+        let of_store = config.state_url.iter().flat_map(|url| url.password.iter().chain([&url.text]));
+        let fixed = config.token.iter().chain(&config.secrets_key).chain(of_store).cloned().collect();
         Self { fixed, tokens_file: config.tokens_file.clone() }
     }
 

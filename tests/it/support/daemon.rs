@@ -35,7 +35,7 @@ impl Daemon {
 
     /// `settings` are further environment variables. The log level must stay at `info` or `debug`.
     pub async fn start_with(workspace: &Workspace, settings: &[(&str, &str)]) -> Self {
-        let mut process = command(workspace).envs(settings.iter().copied()).spawn().unwrap();
+        let mut process = command(workspace).envs(shared_store()).envs(settings.iter().copied()).spawn().unwrap();
         let (lines, log) = watch::channel(Vec::new());
         tokio::spawn(collect(process.stdout.take().unwrap(), lines.clone()));
         tokio::spawn(collect(process.stderr.take().unwrap(), lines));
@@ -112,6 +112,14 @@ pub fn command(workspace: &Workspace) -> Command {
     command.env("BRUNO_WORKSPACE", workspace.root()).env("BRUNO_MCP_PORT", "0").env("BRUNO_MCP_TOKEN", TOKEN);
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
     command
+}
+
+/// If `TEST_STATE_URL` names a Valkey or Redis server, each daemon keeps its state there, under a prefix of its own.
+/// The same tests then hold both stores to one behaviour.
+fn shared_store() -> Vec<(&'static str, String)> {
+    let Ok(url) = std::env::var("TEST_STATE_URL") else { return Vec::new() };
+    let prefix = uuid::Uuid::new_v4().to_string();
+    vec![("BRUNO_STATE_URL", url), ("BRUNO_STATE_PREFIX", prefix), ("BRUNO_SECRETS_KEY", "the key of the tests".into())]
 }
 
 /// A client for loopback: no proxy, and no certificates to load.

@@ -1,0 +1,10 @@
+-- Puts the entry in place of the part of the log that was read.
+local length, marker = tonumber(ARGV[1]), ARGV[2]
+if begins_as_read(log, length, marker) then
+  local later = redis.call('GETRANGE', log, length, -1)
+  replace_with_entry(log)
+  if later ~= '' then
+    redis.call('APPEND', log, later)
+  end
+  redis.call('EXPIRE', log, ttl)
+end

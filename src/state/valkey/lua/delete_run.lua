@@ -1,0 +1,4 @@
+local id, token = unpack(ARGV)
+if token == '' or state_of(id) == token then
+  delete(id)
+end
