@@ -1,5 +1,5 @@
 // What the benchmark's cases share: an API, collections on disk, the daemon, and a clock.
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { Agent, createServer, request } from 'node:http';
@@ -8,9 +8,21 @@ import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 
 const scratch = mkdtempSync(join(tmpdir(), 'bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+
+export const root = fileURLToPath(new URL('..', import.meta.url));
+export const setUp = (...command) => execFileSync(command[0], command.slice(1), { cwd: root, stdio: ['ignore', 2, 2] });
+export const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
+export const table = (...titles) => console.log(`\n| ${titles.join(' | ')} |\n|${' --- |'.repeat(titles.length)}`);
+
+/** Returns the binary that BIN names, or else builds the release binary. */
+export function releaseBinary() {
+  if (!process.env.BIN) setUp('cargo', 'build', '--release', '--locked');
+  return process.env.BIN ?? join(root, 'target/release/bruno-headless');
+}
 
 export async function timed(work) {
   const began = performance.now();
@@ -44,13 +56,25 @@ export function bru(number, url, blocks) {
   return all.map(([name, lines]) => `${name} {\n${lines.map((line) => `  ${line}\n`).join('')}}\n`).join('\n');
 }
 
+/** A request with two scripts and three tests. */
+export const scriptedRequest = (api, number) =>
+  bru(number, `${api}/items/10`, {
+    'script:pre-request': [`req.setHeader("x-number", "${number}");`],
+    'script:post-response': ['bru.setVar("last", res.body.items[9].id);'],
+    tests: [
+      'test("answers", () => expect(res.status).to.equal(200));',
+      'test("counts", () => expect(res.body).to.have.property("count", 10));',
+      'test("is on sale", () => expect(res.body.items[0].tags).to.include("sale"));',
+    ],
+  });
+
 export function folderOf(files) {
-  const root = mkdtempSync(join(scratch, 'c-'));
+  const folder = mkdtempSync(join(scratch, 'c-'));
   for (const [path, text] of files) {
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), text);
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), text);
   }
-  return root;
+  return folder;
 }
 
 export function collection(size, requestOf) {
@@ -62,8 +86,8 @@ export function collection(size, requestOf) {
 export const settled = (workspace) => sleep(2500, workspace);
 
 /** Runs `work` with a new daemon on `workspace`. */
-export async function withDaemon(binary, workspace, work) {
-  const env = { BRUNO_WORKSPACE: workspace, BRUNO_MCP_PORT: '0', BRUNO_MCP_TOKEN: 'bench' };
+export async function withDaemon(binary, workspace, work, settings = {}) {
+  const env = { BRUNO_WORKSPACE: workspace, BRUNO_MCP_PORT: '0', BRUNO_MCP_TOKEN: 'bench', ...settings };
   const began = performance.now();
   const child = spawn(binary, { env, stdio: ['ignore', 'pipe', 'inherit'] });
   const agent = new Agent({ keepAlive: true });

@@ -1,42 +1,29 @@
 // The benchmark: node benches/run.mjs [CHART.svg]. It builds the release binary, unless BIN names one,
 // and installs Bruno's CLI beside the interop tests. hurl takes part if HURL names it. Linux only.
-import { execFile, execFileSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { existsSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 
 import { chart, duration } from './chart.mjs';
-import { bru, collection, folderOf, median, settled, startApi, timed, withDaemon } from './harness.mjs';
+import {
+  bru, collection, folderOf, median, releaseBinary, root, row, scriptedRequest, setUp, settled, startApi, table, timed, withDaemon,
+} from './harness.mjs';
 
-const root = fileURLToPath(new URL('..', import.meta.url));
-const binary = process.env.BIN ?? join(root, 'target/release/bruno-headless');
+const binary = releaseBinary();
 const brunoCli = join(root, 'tests/interop/node_modules/@usebruno/cli/bin/bru.js');
-const setUp = (...command) => execFileSync(command[0], command.slice(1), { cwd: root, stdio: ['ignore', 2, 2] });
-if (!process.env.BIN) setUp('cargo', 'build', '--release', '--locked');
 if (!existsSync(brunoCli)) setUp('npm', '--prefix', 'tests/interop', 'ci', '--ignore-scripts');
 
 const api = await startApi();
 const FIRST = { collection_path: '.', item_pathname: 'f0/r0.bru' };
 const mib = (figure) => `${figure.toFixed(0)} MiB`;
-const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
-const table = (...titles) => console.log(`\n| ${titles.join(' | ')} |\n|${' --- |'.repeat(titles.length)}`);
 const runProgram = (program, args, cwd) => timed(() => promisify(execFile)(program, args, { cwd, env: {}, maxBuffer: 1 << 28 }));
 const runBruno = (cwd, sandbox) => runProgram(process.execPath, [brunoCli, 'run', '-r', '--sandbox', sandbox], cwd);
 
 const asserted = (number, items = 10) =>
   bru(number, `${api}/items/${items}`, { assert: ['res.status: eq 200', `res.body.count: eq ${items}`, 'res.body.items[0].tags: length 2'] });
-const scripted = (number) =>
-  bru(number, `${api}/items/10`, {
-    'script:pre-request': [`req.setHeader("x-number", "${number}");`],
-    'script:post-response': ['bru.setVar("last", res.body.items[9].id);'],
-    tests: [
-      'test("answers", () => expect(res.status).to.equal(200));',
-      'test("counts", () => expect(res.body).to.have.property("count", 10));',
-      'test("is on sale", () => expect(res.body.items[0].tags).to.include("sale"));',
-    ],
-  });
+const scripted = (number) => scriptedRequest(api, number);
 
 const oursPerRequest = async (requestOf) =>
   withDaemon(binary, await settled(collection(1000, requestOf)), async ({ call }) =>

@@ -10,6 +10,9 @@ services:
     user: ${OWNER:?set OWNER to uid:gid}
     environment:
       BRUNO_MCP_TOKEN_FILE: /run/secrets/token
+      # These are for the profile `valkey`. Empty, they count as unset.
+      BRUNO_STATE_URL: ${STORE_PASSWORD:+redis://:${STORE_PASSWORD}@valkey}
+      BRUNO_SECRETS_KEY: ${SECRETS_KEY:-}
     secrets: [token]
     volumes:
       - ${WORKSPACE:?set WORKSPACE to the folder to serve}:/workspace
@@ -17,6 +20,19 @@ services:
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
     stop_grace_period: 25s
+
+  # Keeps contexts and stored runs over a restart of the daemon.
+  valkey:
+    profiles: [valkey]
+    image: valkey/valkey:9
+    restart: unless-stopped
+    user: valkey
+    command: [valkey-server, --requirepass, "${STORE_PASSWORD:-}", --appendonly, "yes", --maxmemory, 768mb, --maxmemory-policy, noeviction]
+    volumes:
+      - state:/data
+    read_only: true
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
 
   caddy:
     image: caddy:2
@@ -37,3 +53,4 @@ secrets:
 
 volumes:
   certificates:
+  state:

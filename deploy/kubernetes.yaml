@@ -1,4 +1,5 @@
-# Replicas of the daemon on one shared volume. Needs Kubernetes 1.30; docs/deployment.md has the commands.
+# Replicas of the daemon on one shared volume, with Valkey for their contexts and runs.
+# Needs Kubernetes 1.30; docs/deployment.md has the commands.
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
@@ -46,12 +47,17 @@ spec:
           env:
             - name: BRUNO_MCP_TOKEN_FILE
               value: /run/secrets/bruno/token
+            - name: BRUNO_SECRETS_KEY_FILE
+              value: /run/secrets/bruno/secrets-key
+            - name: BRUNO_STATE_URL_FILE
+              value: /run/secrets/bruno/state-url
           ports:
             - name: http
               containerPort: 3847
           readinessProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /readyz, port: http}
             periodSeconds: 5
+            timeoutSeconds: 5
           livenessProbe:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 5
@@ -70,12 +76,12 @@ spec:
               drop: [ALL]
           volumeMounts:
             - {name: workspace, mountPath: /workspace}
-            - {name: token, mountPath: /run/secrets/bruno, readOnly: true}
+            - {name: secrets, mountPath: /run/secrets/bruno, readOnly: true}
       volumes:
         - name: workspace
           persistentVolumeClaim:
             claimName: bruno-workspace
-        - name: token
+        - name: secrets
           secret:
             secretName: bruno-headless
 ---
@@ -86,8 +92,6 @@ metadata:
 spec:
   selector:
     app.kubernetes.io/name: bruno-headless
-  # Contexts and stored runs live in one replica's memory, so a client stays with one.
-  sessionAffinity: ClientIP
   ports:
     - {name: http, port: 3847, targetPort: http}
 ---
@@ -100,3 +104,89 @@ spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: bruno-headless
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: bruno-valkey
+spec:
+  serviceName: bruno-valkey
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: bruno-valkey
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: bruno-valkey
+    spec:
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 999
+        runAsGroup: 999
+        fsGroup: 999
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: valkey
+          image: valkey/valkey:9
+          command: [valkey-server]
+          # A full store refuses new runs. With eviction, it would silently forget logins instead.
+          args: [--requirepass, $(PASSWORD), --dir, /data, --appendonly, "yes", --maxmemory, 1gb, --maxmemory-policy, noeviction]
+          env:
+            - name: PASSWORD
+              valueFrom:
+                secretKeyRef: {name: bruno-headless, key: store-password}
+          ports:
+            - name: valkey
+              containerPort: 6379
+          readinessProbe:
+            tcpSocket: {port: valkey}
+            periodSeconds: 5
+          resources:
+            requests: {cpu: 50m, memory: 256Mi}
+            # Rewriting the append-only file can take as much memory again as the data.
+            limits: {memory: 2Gi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          volumeMounts:
+            - {name: data, mountPath: /data}
+  volumeClaimTemplates:
+    - metadata:
+        name: data
+      spec:
+        accessModes: [ReadWriteOnce]
+        resources:
+          requests:
+            storage: 4Gi
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: bruno-valkey
+spec:
+  selector:
+    app.kubernetes.io/name: bruno-valkey
+  ports:
+    - {name: valkey, port: 6379, targetPort: valkey}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: bruno-valkey
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: bruno-valkey
+  ingress:
+    - from:
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: bruno-headless
+      ports:
+        - port: valkey

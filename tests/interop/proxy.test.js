@@ -1,4 +1,4 @@
-// Two daemons on one workspace, behind deploy/Caddyfile.
+// Two daemons on one workspace and one store, behind deploy/Caddyfile.
 import assert from 'node:assert/strict';
 import { EventEmitter, once } from 'node:events';
 import { readFileSync } from 'node:fs';
@@ -8,6 +8,7 @@ import { setTimeout } from 'node:timers/promises';
 
 import { Agent, fetch } from 'undici';
 
+import { KEY, LOGGED_IN, at, startCluster, until } from './replicas.js';
 import { PATIENT, ROOT, connect, freePort, overHttp, start, startApi, startDaemon, temporaryFolder } from './support.js';
 
 /** Returns a transport that goes through Caddy, and trusts its authority alone. */
@@ -26,16 +27,21 @@ async function startCaddy(t, daemons) {
   return overHttp(new URL('/mcp', SITE), trustingFetch);
 }
 
-test('no call fails and no edit is lost while the daemons restart in turn', PATIENT, async (t) => {
-  const workspace = temporaryFolder();
-  const daemons = [await startDaemon(t, workspace), await startDaemon(t, workspace)];
+test('no call, edit, login or run is lost while the daemons take turns and restart in turn', PATIENT, async (t) => {
+  const { store, workspace, api: shop } = await startCluster(t);
+  const startOn = (port) => startDaemon(t, workspace, port, { BRUNO_STATE_URL: store.url, BRUNO_SECRETS_KEY: KEY });
+  const daemons = [await startOn(0), await startOn(0)];
   const { client, call } = await connect(t, await startCaddy(t, daemons));
+
+  const runIds = [(await call('bruno_run_request', at('login'))).run_id];
+  await call('bruno_status');
+  await until(t, () => daemons.every((daemon) => daemon.log().includes('tool call')));
 
   // The API holds back the run's last reply until progress has reached the client, which a proxy that buffers would prevent.
   const events = new EventEmitter();
   let progressSeen;
   const api = await startApi(t, ({ url }) => url === '/last' && progressSeen);
-  const { collection_path } = await call('bruno_create_collection', { name: 'Shop' });
+  const { collection_path } = await call('bruno_create_collection', { name: 'Streamed' });
   const environment = { collection_path, environment_name: 'shared' };
   await call('bruno_create_environment', { collection_path, name: 'shared' });
   for (const name of ['first', 'last']) {
@@ -54,6 +60,12 @@ test('no call fails and no edit is lost while the daemons restart in turn', PATI
     assert.equal(summary.passed, 2);
     events.emit('ran');
   };
+  // The run is polled on the daemon that did not start it, and may end while its own daemon is stopping.
+  const startAndPoll = async () => {
+    const { run_id } = await call('bruno_run_request', at('me', { wait_mode: 'start' }));
+    runIds.push(run_id);
+    await until(t, async () => (await call('bruno_get_request_run', { run_id })).status !== 'running');
+  };
   const list = async () => assert.ok((await client.listTools()).tools.length > 0);
 
   let restarting = true;
@@ -61,17 +73,19 @@ test('no call fails and no edit is lost while the daemons restart in turn', PATI
     while (restarting && !t.signal.aborted) await work();
   };
   const restartEach = async () => {
-    // Twice round, so that each daemon is stopped while it is the one in use.
     for (const index of [0, 1, 0, 1]) {
       await once(events, 'ran');
       await daemons[index].stop();
       await once(events, 'ran');
-      daemons[index] = await startDaemon(t, workspace, daemons[index].url.port);
+      daemons[index] = await startOn(daemons[index].url.port);
     }
     restarting = false;
   };
-  await Promise.all([restartEach(), ...[edit, edit, edit, run, list].map(keepDoing)]);
+  await Promise.all([restartEach(), ...[edit, edit, edit, run, startAndPoll, list].map(keepDoing)]);
 
   const { definition } = await call('bruno_get_environment', environment);
   assert.deepEqual(definition.variables.map(({ name }) => name).sort(), written.sort());
+  for (const run_id of runIds) assert.equal((await call('bruno_get_request_run', { run_id })).status, 'passed');
+  const identities = shop.hits.slice(1).map(({ headers }) => [headers['x-who'], headers.cookie]);
+  assert.deepEqual(identities, runIds.slice(1).map(() => LOGGED_IN));
 });

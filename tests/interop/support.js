@@ -14,6 +14,8 @@ import { promisify } from 'node:util';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 
+export { freePort } from './valkey.js';
+
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const BINARY = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? 'target', 'debug/bruno-headless');
 /** Only turns a hang into a failure. */
@@ -52,22 +54,16 @@ export async function start(t, program, args, env, ready) {
     }
     child.on('error', failed).on('close', () => failed(new Error(`${program} ended: ${lines.join('\n')}`)));
   });
-  return { child, line };
-}
-
-export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
+  return { child, line, lines };
 }
 
 export async function startDaemon(t, workspace, port = 0, settings = {}) {
   const env = { BRUNO_WORKSPACE: workspace, BRUNO_MCP_PORT: String(port), BRUNO_MCP_TOKEN: TOKEN, ...settings };
-  const { child, line } = await start(t, BINARY, [], env, '"listening"');
+  const { child, line, lines } = await start(t, BINARY, [], env, '"listening"');
   return {
     url: new URL(JSON.parse(line).url),
+    log: () => lines.join('\n'),
+    signal: (name) => child.kill(name),
     async stop() {
       child.kill('SIGTERM');
       assert.deepEqual(await once(child, 'exit'), [0, null]);
