@@ -119,7 +119,11 @@ fn run_on(context: &ScriptValues, given: Value, environment: Value) -> Scope {
 }
 
 fn commit(run: &Scope, context: &mut ScriptValues) {
-    for (layer, name, value) in run.shared.take_uncommitted().values {
+    let uncommitted = run.shared.take_uncommitted();
+    for (layer, name, _) in uncommitted.outdated {
+        context.remove(layer, &name);
+    }
+    for (layer, name, value) in uncommitted.values {
         match value {
             Some(value) => context.insert(layer, &name, value),
             None => context.remove(layer, &name),
