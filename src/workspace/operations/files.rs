@@ -46,7 +46,8 @@ pub fn set(
         let message = format!("`{path}` would mark a new collection, or change this one's format");
         return Err(Error::new(Code::InvalidArgument, message).hint("create a collection, or choose another name"));
     }
-    if !kinds.is_empty() || old.environment.is_some() || old.file.has_bruno_extension() {
+    let may_be_masked = old.file.has_bruno_extension() && str::from_utf8(&content).is_ok();
+    if !kinds.is_empty() || old.environment.is_some() || may_be_masked {
         let checked = checked_text(&mut transaction, &old, &kinds, content);
         content =
             checked.map_err(|error| error.in_file(location.shown()).or_next_step(NextStep::ResendText))?.into_bytes();

@@ -12,8 +12,8 @@ use indexmap::IndexMap;
 
 use super::checksum::Checksum;
 use super::journal::{Entry, Journal, JournalFile, Phase};
-use super::recovery;
 use super::step::{Access, Content, Step};
+use super::{flush, recovery};
 use crate::error::{Code, Error, Result};
 use crate::workspace::disk::boundary::Boundary;
 use crate::workspace::disk::errors::write_error;
@@ -70,6 +70,10 @@ impl<'a> Commit<'a> {
         }
         let indexes: Vec<_> = (0..self.steps.len()).collect();
         parallel::map(&indexes, |index| self.stage(*index)).into_iter().collect::<Result<()>>()?;
+        if flush::is_done_together(self.steps.len()) {
+            let writes = self.steps.iter().filter(|step| matches!(step, Step::Write { .. }));
+            flush::file_systems(writes.filter_map(|step| step.target().parent()))?;
+        }
         if !self.is_one_rename() {
             // Recovery takes a missing temporary file for an applied step, so they must all survive a power cut.
             recovery::sync_folders(self.boundary, &self.journal);
@@ -80,7 +84,10 @@ impl<'a> Commit<'a> {
     fn stage(&self, index: usize) -> Result<()> {
         let Step::Write { file, content, access, .. } = self.steps[index] else { return Ok(()) };
         let staged = self.journal.staged(index, file);
-        write_staged(&staged, file, content, *access).map_err(|cause| write_error(file, &cause))?;
+        let output = write_staged(&staged, file, content, *access).map_err(|cause| write_error(file, &cause))?;
+        if !flush::is_done_together(self.steps.len()) {
+            output.sync_all().map_err(|cause| write_error(file, &cause))?;
+        }
         if let (Content::CopyOf(source), Entry::Write { checksum, .. }) = (content, &self.journal.entries[index])
             && Checksum::of_content(&staged)? != *checksum
         {
@@ -230,7 +237,7 @@ fn keep_backup(file: &Location, backup: &Location) -> io::Result<()> {
 }
 
 /// Writes what `file` is to hold into `staged`, with the mode and owner of the file that it replaces or copies.
-fn write_staged(staged: &Location, file: &Location, content: &Content, access: Access) -> io::Result<()> {
+fn write_staged(staged: &Location, file: &Location, content: &Content, access: Access) -> io::Result<File> {
     let original = match content {
         Content::Bytes(_) => file.handle().metadata(file.path()).ok(),
         Content::CopyOf(source) => Some(source.handle().metadata(source.path())?),
@@ -247,7 +254,7 @@ fn write_staged(staged: &Location, file: &Location, content: &Content, access: A
     if let Some(original) = original {
         copy_owner_and_mode(&output, &original, access)?;
     }
-    output.sync_all()
+    Ok(output)
 }
 
 fn copy_owner_and_mode(file: &File, original: &Metadata, access: Access) -> io::Result<()> {

@@ -6,6 +6,7 @@
 mod checksum;
 mod commit;
 mod diff;
+mod flush;
 mod folders;
 mod journal;
 mod lock;

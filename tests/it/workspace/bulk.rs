@@ -114,13 +114,13 @@ async fn one_file_that_cannot_take_the_change_stops_them_all() {
 #[tokio::test]
 async fn the_reply_is_cut_and_the_count_is_not() {
     let workspace = Workspace::new().bru_collection("c");
-    (1..=100).for_each(|seq| workspace.write(&format!("c/request-{seq}.bru"), request("r", seq)));
+    (1..=300).for_each(|seq| workspace.write(&format!("c/request-{seq}.bru"), request("r", seq)));
     let daemon = Daemon::start_with(&workspace, &[("BRUNO_MAX_REPLY_BYTES", "2000")]).await;
     let reply = update(&daemon, json!({"set": {"request.method": "PUT", "description": "lost"}})).await.unwrap();
     assert!(reply.to_string().len() <= 2000, "{reply}");
     let listed = reply["files"].as_array().unwrap().len();
-    assert_eq!((&reply["count"], &reply["more_files"]), (&json!(100), &json!(100 - listed)));
-    assert!(workspace.read("c/request-100.bru").contains("put {"));
+    assert_eq!((&reply["count"], &reply["more_files"]), (&json!(300), &json!(300 - listed)));
+    assert!(workspace.read("c/request-300.bru").contains("put {"));
 }
 
 #[tokio::test]

@@ -147,6 +147,7 @@ async fn every_kind_of_bruno_file_must_parse() {
     assert_eq!(contents(workspace.root()), before);
     set(&daemon, "y/api.yml", "openapi: 3.0.0\ninfo:\n  title: API\n").await.unwrap();
     set(&daemon, "not-read.yml", bad_yml).await.unwrap();
+    daemon.call("bruno_set_file", in_c(json!({"path": "latin.yml", "content_base64": "6Q=="}))).await;
 }
 
 #[tokio::test]
