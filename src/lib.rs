@@ -7,7 +7,7 @@
 //! server
 //! mcp
 //! app
-//! check, import, report, compare
+//! check, import, report, compare, search
 //! run
 //! secrets
 //! workspace, protocol, script, state, openapi
@@ -38,6 +38,7 @@ mod protocol;
 mod report;
 mod run;
 mod script;
+mod search;
 mod secrets;
 mod server;
 mod state;

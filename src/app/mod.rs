@@ -41,7 +41,8 @@ use crate::check::{self, CheckResult};
 use crate::compare::Comparison;
 use crate::config::Config;
 use crate::error::{Result, Wording};
-use crate::workspace::{Changed, SavedRequest, Workspace, WriteOptions};
+use crate::search::{self, Match, Rename, Wanted};
+use crate::workspace::{Changed, EditedFiles, Listing, SavedRequest, Workspace, WriteOptions};
 
 /// Everything that a front end needs to serve one workspace to one caller.
 pub struct App {
@@ -97,6 +98,20 @@ impl App {
     /// environment counts as defined.
     pub async fn check(&self, collection_path: &str, environment: Option<&str>) -> Result<CheckResult> {
         check::check(&self.config, &self.workspace, &self.runs.runner, collection_path, environment).await
+    }
+
+    /// Finds the lines that hold a text or a variable, in one collection or in the whole workspace.
+    pub async fn search(&self, collection_path: Option<String>, wanted: Wanted) -> Result<Listing<Match>> {
+        self.files.read(move |workspace| search::search(workspace, collection_path.as_deref(), &wanted)).await
+    }
+
+    pub async fn rename_variable(&self, rename: Rename, options: WriteOptions) -> Result<Changed<EditedFiles>> {
+        // Contexts cannot be listed, but only a run can have put a value into one.
+        let has_contexts = !self.runs.list().await.is_ok_and(|runs| runs.is_empty());
+        let workspace = self.workspace.clone();
+        self.files
+            .write(options, move |transaction| search::rename(transaction, &workspace, &rename, has_contexts))
+            .await
     }
 
     /// Finds what differs between two runs.

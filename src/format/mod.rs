@@ -12,6 +12,7 @@ pub mod dotenv;
 pub mod environment_json;
 pub mod masking;
 mod opencollection;
+pub mod passage;
 mod syntax;
 mod text;
 mod yaml;

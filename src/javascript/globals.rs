@@ -16,6 +16,8 @@ pub struct FreeName {
     pub span: Range<usize>,
     /// The script expects that the name may be missing: it asks for its `typeof`, or reads it inside `try` or `with`.
     pub is_guarded: bool,
+    /// The name is also a key, as in `{ name }`.
+    pub is_shorthand: bool,
 }
 
 pub(super) fn free_names(script: &Script<'_>) -> Vec<FreeName> {
@@ -36,6 +38,7 @@ pub(super) fn free_names(script: &Script<'_>) -> Vec<FreeName> {
             name: name.name.to_string(),
             span: name.span.start as usize..name.span.end as usize,
             is_guarded: is_in_with || script.is_in_try(node.id()),
+            is_shorthand: matches!(parent, AstKind::ObjectProperty(property) if property.shorthand),
         });
     }
     for free in &mut names {

@@ -91,6 +91,14 @@ impl Call {
         self.is_variable_method("set") || self.callee == "bru.runner.iterationData.set"
     }
 
+    /// Returns whether the call reads, tests or deletes the variable that its first argument names. A call such as
+    /// `bru.getAllVars()` has no argument, and so can mean any variable.
+    pub fn uses_variable(&self) -> bool {
+        ["get", "has", "delete"].into_iter().any(|verb| self.is_variable_method(verb))
+            || self.callee.starts_with("bru.getAll")
+            || matches!(self.callee.strip_prefix("bru.runner.iterationData."), Some("get" | "has" | "unset"))
+    }
+
     fn is_variable_method(&self, verb: &str) -> bool {
         let noun = self.callee.strip_prefix("bru.").and_then(|method| method.strip_prefix(verb));
         noun.is_some_and(|noun| VARIABLE_NOUNS.contains(&noun))

@@ -32,6 +32,13 @@ pub enum Pattern {
 impl Pattern {
     pub const ANY: Self = Self::Around { prefix: String::new(), suffix: String::new() };
 
+    pub fn matches(&self, text: &str) -> bool {
+        match self {
+            Self::Exactly(exact) => text == exact,
+            Self::Around { prefix, suffix } => text.strip_prefix(prefix).is_some_and(|rest| rest.ends_with(suffix)),
+        }
+    }
+
     fn followed_by(&self, next: &Self) -> Self {
         let (prefix, suffix) = match (self, next) {
             (Self::Exactly(left), Self::Exactly(right)) => return Self::Exactly(format!("{left}{right}")),

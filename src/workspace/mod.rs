@@ -38,6 +38,7 @@ pub use self::catalog::tree::{next_folder_seq, next_request_seq};
 pub use self::definition::{Edit, Replacement, ScriptMode};
 pub use self::disk::files::Fingerprint;
 pub use self::disk::location::Location;
+pub use self::disk::parallel::map as parallel_map;
 pub use self::disk::parsed_file::{Saved, Uid};
 pub use self::operations::builders::{CreatedRequests, CrudRequests, Dependency, TestSuite};
 pub use self::operations::bulk::RequestSelection;
@@ -57,7 +58,9 @@ pub use self::read::environment::{ActiveEnvironment, EnvironmentChoice, ListedEn
 pub use self::read::file_content::{FileContent, FileDetails};
 pub use self::read::files::{FileOrFolder, VisibleFiles};
 pub use self::read::plan::{Item, RunPath};
+pub use self::read::sources::{SourceFile, SourceKind, Sources};
 pub use self::read::stats::Stats;
+pub use self::read::visible_file::VisibleFile;
 pub use self::transaction::{Changed, Diff, EditedFiles, Transaction, WriteOptions};
 
 use self::catalog::index::Index;
@@ -206,6 +209,15 @@ impl Workspace {
 
     pub fn environments(&self, collection_path: Option<&str>) -> Result<Environments> {
         Environments::open(&self.catalog, collection_path)
+    }
+
+    /// Returns the path and the unmasked text of each global environment that can be read.
+    pub fn global_environment_texts(&self) -> Vec<(String, String)> {
+        let files =
+            self.environments(None).map(|environments| Vec::from_iter(environments.files())).unwrap_or_default();
+        let is_visible = |file: &&Location| matches!(file.resolved(), Ok(Some(target)) if !target.is_hidden());
+        let read = |file: &Location| Some((file.to_string(), self.read_text(&file.shown()).ok()?));
+        files.iter().filter(is_visible).filter_map(read).collect()
     }
 
     pub fn active_environment(

@@ -16,6 +16,7 @@ mod replies;
 mod running;
 mod runs;
 mod scripts;
+mod search;
 mod secret_managers;
 mod server;
 mod shutdown;

@@ -8,6 +8,7 @@ mod grammar;
 mod losses;
 mod outline;
 mod parse;
+mod passages;
 mod read;
 mod splice;
 #[cfg(test)]
@@ -20,6 +21,7 @@ use std::borrow::Cow;
 
 use grammar::Grammar;
 use outline::{MARGIN, Outline};
+pub use passages::visit_passages;
 use tree::Block;
 use write::Writer;
 

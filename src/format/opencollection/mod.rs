@@ -16,6 +16,7 @@ mod losses;
 pub mod manifest;
 mod message;
 mod oauth2;
+mod passages;
 mod reader;
 mod request;
 mod scripts;
@@ -25,6 +26,7 @@ mod tests;
 
 pub use self::assertions::split as split_assertion;
 use self::document::{Change, Purpose};
+pub use self::passages::visit_passages;
 use super::compare::Difference;
 use super::syntax::{Syntax, Verdict, Written};
 use super::yaml::{self, FileStyle, Node};

@@ -14,6 +14,7 @@ mod import;
 mod introspect;
 mod requests;
 mod runs;
+mod search;
 mod status;
 mod tabs;
 
@@ -28,6 +29,7 @@ pub fn all() -> Vec<Tool> {
     all.extend(authorize::tools());
     all.extend(introspect::tools());
     all.extend(check::tools());
+    all.extend(search::tools());
     all.extend(status::tools());
     all.extend(bruno_mcp::tools());
     all.extend(requests::tools());

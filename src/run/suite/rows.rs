@@ -18,19 +18,27 @@ const SEPARATORS: [char; 3] = [',', ';', '\t'];
 const CELL_BYTES: usize = 128;
 
 pub(super) fn read(collection: &Collection, path: &str) -> Result<Vec<Variables>> {
-    let extension = path.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase());
-    let parse = match extension.as_deref() {
-        Some("json") => from_json,
-        Some("csv" | "tsv" | "txt") => from_csv,
-        _ => {
-            return Err(Error::new(
-                Code::InvalidArgument,
-                format!("`data_file` must be a .csv or .json file, not `{path:.200}`"),
-            ));
-        }
-    };
+    let parse = parser_for(path).ok_or_else(|| {
+        Error::new(Code::InvalidArgument, format!("`data_file` must be a .csv or .json file, not `{path:.200}`"))
+    })?;
     let file = if collection.path == "." { path.to_owned() } else { format!("{}/{path}", collection.path) };
     decode(&collection.read(path)?, parse).map_err(|error| error.in_file(file))
+}
+
+/// Tells whether a file holds rows of data with this column. Its bytes are read only if its name is a data file's.
+pub fn has_data_column(path: &str, column: &str, read_bytes: impl FnOnce() -> Option<Vec<u8>>) -> bool {
+    let rows = parser_for(path).and_then(|parse| decode(&read_bytes()?, parse).ok());
+    rows.is_some_and(|rows| rows.iter().any(|row| row.contains_key(column)))
+}
+
+type Parser = fn(&str) -> Result<Vec<Variables>>;
+
+fn parser_for(path: &str) -> Option<Parser> {
+    match path.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+        "json" => Some(from_json),
+        "csv" | "tsv" | "txt" => Some(from_csv),
+        _ => None,
+    }
 }
 
 pub fn rows_from_csv(bytes: &[u8]) -> Result<Vec<Variables>> {
@@ -47,7 +55,7 @@ pub fn merge_rows(csv: Vec<Variables>, json: Vec<Variables>) -> Vec<Variables> {
     json.into_iter().map(|row| csv.next().into_iter().flatten().chain(row).collect()).collect()
 }
 
-fn decode(bytes: &[u8], parse: fn(&str) -> Result<Vec<Variables>>) -> Result<Vec<Variables>> {
+fn decode(bytes: &[u8], parse: Parser) -> Result<Vec<Variables>> {
     let Some(text) = decode_text(bytes) else {
         return Err(parse_error("the data file is not UTF-8 text").hint("save it as \"CSV UTF-8\""));
     };

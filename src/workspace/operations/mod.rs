@@ -19,5 +19,6 @@ mod manifest;
 pub mod names;
 pub mod reports;
 pub mod requests;
+pub mod rewrite;
 mod secrets;
 pub mod variables;

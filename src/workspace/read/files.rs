@@ -105,7 +105,6 @@ impl VisibleFiles {
 
     /// Returns the file's text as a caller may see it, with its line numbers intact. Returns `None` for a file that is
     /// missing, is not text, is too large or may not be read.
-    #[expect(dead_code, reason = "the content search will read files through this")]
     pub fn shown_text(&self, file: &VisibleFile) -> Option<String> {
         match FileContent::shown(file, self.read_bytes(file).ok()??, self.environment_format(file)) {
             Ok((FileContent::Text(text), _)) => Some(text),
@@ -114,7 +113,7 @@ impl VisibleFiles {
     }
 
     /// Returns the bytes as they are on the disk, or `None` if there is no such file.
-    pub(in crate::workspace) fn read_bytes(&self, file: &VisibleFile) -> Result<Option<Vec<u8>>> {
+    pub fn read_bytes(&self, file: &VisibleFile) -> Result<Option<Vec<u8>>> {
         let Some(bytes) = file.target.read_bytes(FILE_BYTES)? else { return Ok(None) };
         self.boundary.refuse_daemon_secrets(&file.location, &bytes)?;
         Ok(Some(bytes))

@@ -8,6 +8,7 @@ pub mod file_content;
 pub mod files;
 pub mod plan;
 pub mod report;
+pub mod sources;
 pub mod stats;
 mod upload;
 pub mod visible_file;
