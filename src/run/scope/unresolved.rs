@@ -1,12 +1,13 @@
 //! Warns of unresolved variables, and names the files that set them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use indexmap::{IndexMap, IndexSet};
 
 use crate::blocking::in_background;
-use crate::model::Variable;
+use crate::javascript::{Origin, Outline};
+use crate::model::{ScriptSlot, Variable};
 use crate::run::prepare::{braced, is_prompt};
 use crate::variables::steps;
 use crate::workspace::Collection;
@@ -59,19 +60,39 @@ impl VariableSetters {
     }
 }
 
-/// Maps each variable to the first request in run order that sets it, by its path from the collection.
+/// Maps each variable to the file that sets it, by its path from the collection. The first request in run order is
+/// preferred to later ones, and to the files of folders and of the collection.
 fn read_setters(collection: &Collection) -> HashMap<String, String> {
-    let mut files = HashMap::new();
     // The warning is still right without a setter, so a collection that cannot be read is no error here.
-    for item in collection.plan(&[]).unwrap_or_default().items {
-        let spec = &item.request.value.request;
-        for name in names_set(&spec.vars.res) {
-            files.entry(name).or_insert_with(|| item.pathname.clone());
+    let items = collection.plan(&[]).unwrap_or_default().items;
+    let mut files = HashMap::new();
+    let mut add = |pathname: &str, variables: &[Variable], scripts: &[&str]| {
+        for name in names_set(variables, scripts) {
+            files.entry(name).or_insert_with(|| pathname.to_owned());
         }
+    };
+    for item in &items {
+        let spec = &item.request.value.request;
+        add(&item.pathname, &spec.vars.res, &ScriptSlot::ALL.map(|slot| spec.script_in(slot)));
+    }
+    let (prefix, mut seen) = (format!("{}/", collection.path), HashSet::new());
+    let folders = items.iter().flat_map(|item| &item.folders).map(|folder| &**folder);
+    for root in folders.filter(|folder| seen.insert(&folder.file)).chain([&collection.root]) {
+        let (pathname, inherited) = (root.file.strip_prefix(&prefix).unwrap_or(&root.file), &root.value.request);
+        add(pathname, &inherited.vars.res, &ScriptSlot::ALL.map(|slot| inherited.script_in(slot)));
     }
     files
 }
 
-fn names_set(variables: &[Variable]) -> Vec<String> {
-    variables.iter().filter(|variable| variable.enabled).map(|variable| variable.name.clone()).collect()
+/// Returns the names of the post-response `variables`, and those that `scripts` pass to a setter as literals.
+fn names_set(variables: &[Variable], scripts: &[&str]) -> Vec<String> {
+    let enabled = variables.iter().filter(|variable| variable.enabled);
+    let mut names = Vec::from_iter(enabled.map(|variable| variable.name.clone()));
+    // Most scripts call no setter, and need not be parsed.
+    for code in scripts.iter().filter(|code| code.contains("set")) {
+        let calls = Outline::of(code, Origin::Script).unwrap_or_default().calls;
+        let setters = calls.iter().filter(|call| call.sets_variable());
+        names.extend(setters.filter_map(|call| call.first_argument.literal()).map(str::to_owned));
+    }
+    names
 }

@@ -52,9 +52,18 @@ async fn an_unresolved_variable_names_the_file_that_sets_it() {
     let workspace = Workspace::new()
         .bru_collection("c")
         .file("c/auth/login.bru", bru("GET", &api.url("/")).block("vars:post-response", "user: res.body\n~off: 1"))
-        .file("c/me.bru", bru("GET", &api.url("/{{user.id}}/{{off}}")));
+        .file(
+            "c/auth/folder.bru",
+            "meta {\n  name: auth\n}\n\ntests {\n  bru.setVar('user', 1); bru.setVar('at', 1);\n}\n",
+        )
+        .file(
+            "c/renew.bru",
+            bru("GET", &api.url("/")).block("tests", "bru.setEnvVar('pin', 1); // bru.setVar('off', 1)"),
+        )
+        .file("c/me.bru", bru("GET", &api.url("/{{user.id}}/{{off}}/{{pin}}/{{at}}")));
     let daemon = Daemon::start(&workspace).await;
-    let warning = "unresolved, and left as written: {{user.id}}, {{off}}; `auth/login.bru` sets {{user.id}}";
+    let warning = "unresolved, and left as written: {{user.id}}, {{off}}, {{pin}}, {{at}}; \
+                   `auth/login.bru` sets {{user.id}}; `renew.bru` sets {{pin}}; `auth/folder.bru` sets {{at}}";
     for tool in ["run_request", "prepare_request"] {
         assert_eq!(call(&daemon, tool, json!({"item_pathname": "me.bru"})).await["warnings"][0], warning, "{tool}");
     }
