@@ -8,11 +8,12 @@ use crate::config::{Config, Toolset};
 use crate::error::{Code, Error, Result};
 
 /// The toolset `lean`, for clients that take few tools. These are enough for every usual job.
-const LEAN: [&str; 18] = [
+const LEAN: [&str; 20] = [
     "bruno_list_collections",
-    "bruno_search_requests",
     "bruno_list_requests",
+    "bruno_search_content",
     "bruno_get_request",
+    "bruno_get_file",
     "bruno_list_environments",
     "bruno_prepare_request",
     "bruno_run_request",
@@ -25,7 +26,8 @@ const LEAN: [&str; 18] = [
     "bruno_create_environment",
     "bruno_update_request",
     "bruno_set_environment_variables",
-    "bruno_delete_request",
+    "bruno_set_file",
+    "bruno_delete_file",
     "bruno_import",
 ];
 

@@ -28,7 +28,7 @@ async fn the_default_list_is_small() {
 async fn the_lean_list_is_smaller() {
     let lean = tools(&[("BRUNO_TOOLSETS", "lean")]).await;
     let bytes = json!(lean).to_string().len();
-    assert!(lean.len() <= 20 && bytes <= 20_000, "{} tools in {bytes} bytes", lean.len());
+    assert!(lean.len() == 20 && bytes <= 20_000, "{} tools in {bytes} bytes", lean.len());
 }
 
 #[tokio::test]
