@@ -118,10 +118,11 @@ async fn a_discriminator_alone_picks_the_branch() {
         sound(union(), r#"{"kind": "Van", "seats": "any"}"#),
         faulty(union(), r#"{"kind": "car", "seats": "4"}"#, r#"schema /seats: "4" is not an integer"#),
         faulty(union(), r#"{"kind": "bus"}"#, r#"schema /kind: "bus" is not one of "car", "Car", "Van""#),
-        faulty(union(), "{}", "schema /kind: the required property is missing"),
+        sound(union(), "{}"),
         sound(declared(), r#"{"kind": "bike"}"#),
         faulty(declared(), r#"{"kind": "bus"}"#, r#"schema /kind: "bus" is not one of "Van", "bike""#),
         // `Cat` and `Dog` inherit their discriminator from `Pet`.
+        faulty(either(), "{}", "schema /kind: the required property is missing"),
         sound(either(), r#"{"kind": "Dog"}"#),
         sound(named("Cat"), r#"{"kind": "Cat", "lives": 9}"#),
         faulty(either(), r#"{"kind": "Cat", "lives": "9"}"#, r#"schema /lives: "9" is not an integer"#),

@@ -131,9 +131,14 @@ impl Discriminator {
         let when_unknown = match (&self.default, &self.union) {
             (Some(default), _) => any_of(std::slice::from_ref(default)),
             _ if context.is_extended || known.is_empty() => any_of(branches),
-            (None, Some(union)) if !union.unnamed.is_empty() => any_of(&union.unnamed),
-            (None, Some(_)) => has_value(known.clone()),
-            (None, None) => json!({"properties": {property: {"enum": known}}}),
+            (None, union) => {
+                let when_present = match union {
+                    Some(union) if !union.unnamed.is_empty() => any_of(&union.unnamed),
+                    _ => has_value(known.clone()),
+                };
+                // Only the branches can say that the property is required. GitHub's, for one, leave it optional.
+                json!({"if": {"required": [property]}, "then": when_present, "else": any_of(branches)})
+            }
         };
         all_of.push(if known.is_empty() {
             when_unknown
