@@ -117,3 +117,26 @@ fn segments(path: &str) -> impl Iterator<Item = &str> {
 fn decoded(text: &str) -> Cow<'_, str> {
     percent_decode_str(text).decode_utf8_lossy()
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn a_template_matches_itself_filled_and_no_longer_path(
+            template in r"(/(a|é|\.|-|\{x\}){1,5}){1,4}",
+            value in r"(a|é|\.|-|%2F){1,4}",
+        ) {
+            let matches = |path: &str| Template::parse(&template).matches(&Vec::from_iter(segments(path).map(decoded)));
+            let filled = template.replace("{x}", &value);
+            let longer = format!("{filled}/a");
+            prop_assert!(matches(&filled) && !matches(&longer));
+        }
+    }
+}
