@@ -62,5 +62,32 @@ async function validation(description) {
   });
 }
 
+/** The new version moves every tenth path and loses a property of every tenth resource, which every response reaches. */
+async function sync(description) {
+  const changed = structuredClone(description);
+  for (let number = 0; number < OPERATIONS; number += 10) {
+    const path = `/resources${number}/{id}`;
+    description.paths[path].get.operationId = `get${number}`;
+    changed.paths[`/moved${path}`] = description.paths[path];
+    delete changed.paths[path];
+    delete changed.components.schemas[`Resource${number}`].properties.field_1;
+  }
+  const workspace = folderOf([
+    ['old.json', JSON.stringify(description, null, 2)],
+    ['new.json', JSON.stringify(changed, null, 2)],
+  ]);
+  await withDaemon(binary, workspace, async ({ call, memory }) => {
+    const syncs = (expected) =>
+      timed(async () => {
+        const { updated } = await call('bruno_sync_openapi', { collection_path: 'Bench', source_path: 'new.json' });
+        if (updated !== expected) throw new Error(`${updated} requests were updated`);
+      });
+    row('An import', await timed(() => call('bruno_import', { source_path: 'old.json' })), memory());
+    row('A sync that changes every response and 110 requests', await syncs(OPERATIONS / 10), memory());
+    row('A sync that changes nothing', await syncs(0), memory());
+  });
+}
+
 console.log('| Work, with a description of 13 MB | Time | Memory |\n| --- | --- | --- |');
 await validation(largeDescription());
+await sync(largeDescription());

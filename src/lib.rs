@@ -32,7 +32,6 @@ mod javascript;
 mod mcp;
 mod model;
 mod net;
-#[allow(dead_code, unused_imports, reason = "validation and sync use the rest")]
 mod openapi;
 mod protocol;
 mod report;

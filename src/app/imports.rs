@@ -2,8 +2,8 @@
 
 use super::App;
 use crate::error::{Code, Error, Result};
-use crate::import::{self, Imported, Input, Kind, Source, Target};
-use crate::workspace::WriteOptions;
+use crate::import::{self, Imported, Input, Kind, Source, SyncOptions, Synced, Target};
+use crate::workspace::{Changed, WriteOptions};
 
 impl App {
     /// Makes a new collection from an API description, an export or curl commands, or adds them to an existing one.
@@ -13,6 +13,15 @@ impl App {
         let import = self.files.read(move |workspace| import::prepare(workspace, input, kind, target)).await?;
         let workspace = self.files.workspace();
         self.files.write(options, move |transaction| import.save(&workspace, transaction)).await
+    }
+
+    /// Brings a collection up to a new version of its OpenAPI description.
+    pub async fn sync(&self, source: Source, options: SyncOptions) -> Result<Changed<Synced>> {
+        let write_options = WriteOptions { dry_run: options.dry_run, ..WriteOptions::default() };
+        let input = self.input(source).await?;
+        let new = self.files.read(move |workspace| import::read_description(workspace, input)).await?;
+        let workspace = self.files.workspace();
+        self.files.write(write_options, move |transaction| import::sync(&workspace, transaction, &new, &options)).await
     }
 
     /// Downloads the source if it is a URL. Nothing is downloaded if no file may be written.

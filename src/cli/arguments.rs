@@ -11,6 +11,7 @@ use super::exit::{Exit, Failure};
 use super::import::ImportFlags;
 use super::run::RunFlags;
 use super::spelling;
+use super::sync::SyncFlags;
 use crate::error::near_matches;
 
 const EXAMPLES: &str = "\
@@ -59,6 +60,8 @@ pub enum Command {
     Check(CheckFlags),
     /// Make a collection from OpenAPI, a Postman export or curl commands
     Import(ImportFlags),
+    /// Bring a collection up to a new version of its OpenAPI description
+    Sync(SyncFlags),
     /// Call one MCP tool, and print its result as JSON
     Call(CallFlags),
     /// Serve a workspace to AI agents over MCP

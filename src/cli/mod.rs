@@ -12,6 +12,7 @@ mod run;
 mod runtime;
 mod source;
 mod spelling;
+mod sync;
 mod wording;
 
 use std::process::ExitCode;
@@ -48,6 +49,7 @@ fn execute(arguments: Arguments) -> Result<Exit, Failure> {
         Command::Run(flags) => runtime::block_on(|interrupted| run::run(*flags, interrupted)),
         Command::Check(flags) => runtime::block_on_until_interrupted(check::check(flags)),
         Command::Import(flags) => import::import(flags),
+        Command::Sync(flags) => sync::sync(flags),
         Command::Call(flags) => call::call(flags),
         Command::Serve { folder } => {
             let flags = Vec::from_iter(folder.map(|value| Flag { name: "serve", variable: "BRUNO_WORKSPACE", value }));

@@ -33,6 +33,7 @@ impl Wording for FlagWording {
             NextStep::CheckSelection => {
                 "check the paths, `--tags`, `--exclude-tags` and `--tests-only`; `-r` includes subfolders"
             }
+            NextStep::ChooseDescription => "name one with `--openapi-path`",
             NextStep::ChooseRunId => "give the run another id",
             NextStep::ChooseResult => "run that request alone",
             NextStep::SaveRequest => "save it in a file first",

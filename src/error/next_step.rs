@@ -46,6 +46,8 @@ pub enum NextStep {
     AnswerPrompt(String),
     /// Check the paths and filters that select the requests of a run.
     CheckSelection,
+    /// Say which of the OpenAPI descriptions that a collection keeps is meant.
+    ChooseDescription,
     /// Give a run another id, or let it get a random one.
     ChooseRunId,
     /// Say which result of a collection run is meant.

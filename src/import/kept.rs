@@ -3,6 +3,8 @@
 //! It is the bundled description. The extension `x-bruno-headless` lists the operations that have been removed from
 //! the API while requests of theirs remain.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -10,20 +12,26 @@ use serde_json::{Value, json};
 use crate::error::{Code, Error, Result};
 use crate::model::lenient::LenientJson;
 use crate::model::limits::FILE_BYTES;
-use crate::openapi::{Description, Origin};
+use crate::openapi::{Description, Operation, Origin};
 
 const EXTENSION: &str = "x-bruno-headless";
 const VERSION: u32 = 1;
 
 pub struct Kept {
-    pub description: Description,
+    pub description: Arc<Description>,
     pub removed: Vec<RemovedOperation>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct RemovedOperation {
     pub method: String,
     pub path: String,
+}
+
+impl RemovedOperation {
+    pub fn of(operation: &Operation) -> Self {
+        Self { method: operation.method.clone(), path: operation.path.clone() }
+    }
 }
 
 impl Kept {
@@ -38,7 +46,7 @@ impl Kept {
                     .hint("upgrade bruno-headless"));
             }
         };
-        Ok(Self { description, removed })
+        Ok(Self { description: Arc::new(description), removed })
     }
 
     /// Returns whether this is what [`text`] would keep, however the file is laid out.

@@ -1,9 +1,9 @@
 //! Imports requests from OpenAPI, Postman and curl. A reader turns its source into an [`Outline`], and one writer saves
-//! the outline, all or nothing. The warnings name everything that is not carried over.
+//! the outline, all or nothing. The warnings name everything that is not carried over. `sync` later brings
+//! the requests of an OpenAPI description up to its new versions.
 
 mod curl;
 mod input;
-#[allow(dead_code, reason = "sync reads what import keeps")]
 mod kept;
 mod openapi;
 mod outline;
@@ -11,6 +11,7 @@ mod parts;
 mod postman;
 mod size_limit;
 mod source;
+mod sync;
 mod warnings;
 mod write;
 
@@ -18,6 +19,7 @@ pub use self::input::{Input, Source};
 use self::outline::Outline;
 use self::source::Content;
 pub use self::source::Kind;
+pub use self::sync::{SyncOptions, Synced, read_description, sync};
 use self::warnings::Warnings;
 pub use self::write::{Imported, Target};
 use crate::error::{Code, Error, Result};

@@ -37,6 +37,7 @@ impl Wording for ToolWording {
                 return format!("pass `prompt_variables: {{{}: …}}`", Value::from(label.as_str()));
             }
             NextStep::CheckSelection => "check `paths`, `tags`, `exclude_tags` and `tests_only`",
+            NextStep::ChooseDescription => "name one as `openapi_path`",
             NextStep::ChooseRunId => "choose another `run_id`, or leave it out",
             NextStep::ChooseResult => "give the `index` of a result, counted from 0",
             NextStep::SaveRequest => "bruno_create_request saves it",

@@ -49,6 +49,18 @@ impl Matcher {
         Self { groups: groups.into_values().collect() }
     }
 
+    /// Matches paths that have no base path against methods with path templates. A match is an index into `routes`.
+    pub fn for_routes<'a>(routes: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
+        let route = |(operation, (method, path)): (usize, (&str, &str))| Route {
+            method: method.to_owned(),
+            path: Template::parse(path),
+            operation,
+        };
+        Self {
+            groups: vec![Group { bases: vec![Template::parse("")], routes: routes.enumerate().map(route).collect() }],
+        }
+    }
+
     /// Returns the operation's index. `path` is percent-encoded, as it was sent, and begins with a server's base path.
     pub fn find(&self, method: &str, path: &str) -> Option<usize> {
         let sent = Vec::from_iter(segments(path).map(decoded));

@@ -18,9 +18,10 @@ mod version;
 
 pub use self::bundle::{BrokenReference, ReferencedFiles};
 pub use self::description::{Description, Origin};
-pub use self::operation::{Location, Media, Operation, Parameter, RequestBody, Response, Status, Style};
+pub use self::matcher::Matcher;
+pub use self::operation::{Location, Media, Operation, Parameter, Response, Status, Style};
 pub use self::pointer::Pointer;
 pub use self::schema::Schema;
 pub use self::server::{Server, fill_template};
-pub use self::validate::Contract;
+pub use self::validate::{Contract, Fault, InputValidator};
 pub use self::version::Version;

@@ -15,6 +15,10 @@ const FRAGMENT: &AsciiSet = &UNRESERVED.remove(b'/');
 pub struct Pointer(String);
 
 impl Pointer {
+    pub fn parse(text: &str) -> Self {
+        Self(text.to_owned())
+    }
+
     /// Returns the place that a `$ref` names, unless it names another document.
     pub fn from_reference(reference: &str) -> Option<Self> {
         Some(Self(percent_decode_str(reference.strip_prefix('#')?).decode_utf8_lossy().into_owned()))

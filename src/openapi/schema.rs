@@ -1,8 +1,8 @@
-//! Flattens a schema with its `$ref`, its `allOf` members and the first choice of its `oneOf` or `anyOf`.
+//! Flattens a schema with its `$ref`, its `allOf` members and some of the branches of its `oneOf` or `anyOf`.
 
 use std::collections::HashSet;
 
-use indexmap::IndexMap;
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::description::Description;
@@ -10,17 +10,34 @@ use super::pointer::Pointer;
 use crate::model::lenient::LenientJson;
 
 const MAX_SUBSCHEMAS: usize = 64;
+const MAX_WITH_ALL_BRANCHES: usize = 512;
+const CHOICES: [&str; 2] = ["oneOf", "anyOf"];
+
+/// Which branches of a `oneOf` or `anyOf` are flattened into a schema. A branch for null is no choice of its own.
+#[derive(Clone, Copy, PartialEq)]
+enum Branches {
+    First,
+    /// A branch is taken if there is no other.
+    Only,
+    All,
+}
 
 #[derive(Clone)]
 pub struct Schema<'a> {
     description: &'a Description,
     /// All these subschemas apply at once. The outermost comes first and takes precedence.
     pub subschemas: Vec<&'a Value>,
+    taken: Branches,
 }
 
 impl<'a> Schema<'a> {
+    /// Takes the first branch of each choice, as a sample does.
     pub fn of(description: &'a Description, sources: impl IntoIterator<Item = &'a Value>) -> Self {
-        let mut schema = Self { description, subschemas: Vec::new() };
+        Self::new(description, sources, Branches::First)
+    }
+
+    fn new(description: &'a Description, sources: impl IntoIterator<Item = &'a Value>, taken: Branches) -> Self {
+        let mut schema = Self { description, subschemas: Vec::new(), taken };
         for source in sources {
             schema.add(source);
         }
@@ -32,17 +49,48 @@ impl<'a> Schema<'a> {
         Self::of(description, pointer.map(|pointer| description.at(pointer)))
     }
 
+    /// Returns what the schema at `pointer` asks of every value, whichever of its branches that has.
+    pub fn common(description: &'a Description, pointer: Option<&Pointer>) -> Self {
+        Self::new(description, pointer.map(|pointer| description.at(pointer)), Branches::Only)
+    }
+
+    /// Returns all that the schema says in any of its branches.
+    pub fn with_all_branches(&self) -> Self {
+        Self::new(self.description, self.subschemas.iter().copied(), Branches::All)
+    }
+
+    /// Returns the branches of each choice that has several.
+    pub fn branches(&self) -> Vec<Self> {
+        let lists = CHOICES.iter().flat_map(|key| self.all(key)).filter_map(Value::as_array);
+        let open = lists.filter(|list| choices(list).nth(1).is_some());
+        open.flat_map(|list| choices(list)).take(MAX_WITH_ALL_BRANCHES).map(|branch| self.inner(branch)).collect()
+    }
+
+    pub fn joined(&self, other: &Self) -> Self {
+        self.of_sources(self.subschemas.iter().chain(&other.subschemas).copied())
+    }
+
+    fn of_sources(&self, sources: impl IntoIterator<Item = &'a Value>) -> Self {
+        Self::new(self.description, sources, self.taken)
+    }
+
     fn add(&mut self, subschema: &'a Value) {
         let is_known = self.subschemas.iter().any(|known| std::ptr::eq(*known, subschema));
-        if is_known || !subschema.is_object() || self.subschemas.len() >= MAX_SUBSCHEMAS {
+        let limit = if self.taken == Branches::All { MAX_WITH_ALL_BRANCHES } else { MAX_SUBSCHEMAS };
+        if is_known || !subschema.is_object() || self.subschemas.len() >= limit {
             return;
         }
         self.subschemas.push(subschema);
         let target = subschema["$ref"].as_str().and_then(|reference| self.description.target(reference));
-        let choices = ["oneOf", "anyOf"].map(|key| choice(subschema.list(key)));
-        let members = subschema.list("allOf").iter().take(MAX_SUBSCHEMAS);
-        for inner in target.into_iter().chain(members).chain(choices.into_iter().flatten()) {
+        for inner in target.into_iter().chain(subschema.list("allOf").iter().take(limit)) {
             self.add(inner);
+        }
+        for list in CHOICES.map(|key| subschema.list(key)) {
+            match self.taken {
+                Branches::All => list.iter().take(limit).for_each(|branch| self.add(branch)),
+                Branches::Only if choices(list).nth(1).is_some() => {}
+                Branches::First | Branches::Only => choices(list).take(1).for_each(|branch| self.add(branch)),
+            }
         }
     }
 
@@ -102,26 +150,37 @@ impl<'a> Schema<'a> {
     }
 
     pub fn property_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let names = self.all("properties").flat_map(|properties| properties.fields().map(|(name, _)| (name, ())));
-        names.collect::<IndexMap<_, _>>().into_keys()
+        let names = self.all("properties").flat_map(|properties| properties.fields().map(|(name, _)| name));
+        names.collect::<IndexSet<_>>().into_iter()
+    }
+
+    /// Returns the names of the properties, and those that are only listed as required.
+    pub fn declared_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let required =
+            self.subschemas.iter().flat_map(|subschema| subschema.list("required")).filter_map(Value::as_str);
+        self.property_names().chain(required).collect::<IndexSet<_>>().into_iter()
+    }
+
+    pub fn has_property(&self, name: &str) -> bool {
+        self.all("properties").any(|properties| properties.get(name).is_some())
     }
 
     pub fn property(&self, name: &str) -> Self {
-        Self::of(self.description, self.all("properties").filter_map(|properties| properties.get(name)))
+        self.of_sources(self.all("properties").filter_map(|properties| properties.get(name)))
     }
 
     pub fn items(&self) -> Self {
-        Self::of(self.description, self.all("items"))
+        self.of_sources(self.all("items"))
     }
 
     pub fn inner(&self, source: &'a Value) -> Self {
-        Self::of(self.description, [source])
+        self.of_sources([source])
     }
 
     /// Returns the name of the discriminator property and its value for the choice that was taken.
     pub fn discriminator(&self) -> Option<(&'a str, &'a str)> {
         let discriminator = self.get("discriminator");
-        let chosen = ["oneOf", "anyOf"].iter().find_map(|key| choice(self.get(key).as_array()?))?;
+        let chosen = CHOICES.iter().find_map(|key| choices(self.get(key).as_array()?).next())?;
         let name = chosen["$ref"].as_str()?.rsplit('/').next()?;
         let is_chosen = |target: &Value| target.as_str().and_then(|target| target.rsplit('/').next()) == Some(name);
         let mapped = discriminator["mapping"].fields().find(|(_, target)| is_chosen(target));
@@ -129,6 +188,6 @@ impl<'a> Schema<'a> {
     }
 }
 
-fn choice(choices: &[Value]) -> Option<&Value> {
-    choices.iter().find(|choice| choice["type"] != "null")
+fn choices(list: &[Value]) -> impl Iterator<Item = &Value> {
+    list.iter().filter(|choice| choice["type"] != "null")
 }

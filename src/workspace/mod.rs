@@ -34,7 +34,7 @@ pub use self::catalog::enclosing::PathInCollection;
 pub use self::catalog::layout::CollectionLayout;
 pub use self::catalog::listing::Listing;
 pub use self::catalog::requests::{ListedRequest, TreeItem};
-pub use self::catalog::tree::{next_folder_seq, next_request_seq};
+pub use self::catalog::tree::{next_folder_seq, next_request_seq, subfolders};
 pub use self::definition::{Edit, Replacement, ScriptMode};
 pub use self::disk::files::Fingerprint;
 pub use self::disk::location::Location;

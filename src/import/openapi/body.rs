@@ -145,6 +145,10 @@ fn json_text(example: Option<Value>, schema: &Schema) -> String {
         Some(value) => value,
         None => Value::Object(serde_json::Map::new()),
     };
-    // Indented JSON has `{{` only inside a string, where it is escaped so that it does not become a placeholder.
-    format!("{value:#}").replace("{{", "{\\u007b")
+    escape_placeholders(&format!("{value:#}"))
+}
+
+/// JSON has `{{` only inside a string, where it is escaped so that it does not become a placeholder.
+pub fn escape_placeholders(json: &str) -> String {
+    json.replace("{{", "{\\u007b")
 }

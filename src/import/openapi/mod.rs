@@ -16,10 +16,14 @@ mod xml;
 
 use indexmap::IndexMap;
 
+pub use self::body::escape_placeholders;
+pub use self::losses::warn_of_broken_references;
 use self::operation::read_operation;
-use self::reader::Reader;
+pub use self::operation::{read_inputs, title};
+pub use self::reader::Reader;
+pub use self::sample::example_value;
 use self::security::read_shared_auth;
-use self::servers::read_environments;
+pub use self::servers::{BASE_URL, base_url, read_environments};
 use super::outline::{Folder, Outline};
 use super::size_limit::SizeLimit;
 use super::warnings::Warnings;
@@ -29,7 +33,7 @@ use crate::model::lenient::LenientJson;
 use crate::openapi::{Description, Operation};
 
 pub fn read(description: &Description, warnings: &mut Warnings) -> Result<Outline> {
-    losses::warn_of_broken_references(description, warnings);
+    warn_of_broken_references(description, warnings);
     let reader = &mut Reader::new(description, warnings);
     let mut top = read_folders(reader, &description.operations)?;
     if reader.shared_auth.mode != AuthMode::None {

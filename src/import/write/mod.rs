@@ -1,6 +1,7 @@
 //! Saves an outline as a new collection or into an existing one. It never replaces a file.
 
 mod adapt;
+mod additions;
 
 use std::collections::HashMap;
 
@@ -8,6 +9,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::adapt::Adapter;
+pub use self::additions::add_to_folder;
 use super::lenient::first_non_blank;
 use super::outline::{Folder, Outline, SAMPLE_FILE};
 use super::parts::{auth, one_line};
@@ -168,13 +170,18 @@ fn environment_name(environment: &Environment) -> String {
     names::derived(&one_line(name)).unwrap_or_else(|_| "default".into())
 }
 
+/// Adds the file that uploads send, unless the collection has it.
+pub fn add_sample_file(transaction: &mut Transaction, layout: &CollectionLayout) -> Result<()> {
+    let file = layout.folder.child(SAMPLE_FILE)?;
+    if transaction.is_taken(&file) { Ok(()) } else { transaction.create_text(&file, "A sample file to upload.\n") }
+}
+
 impl Writer<'_> {
     /// Writes the requests. Returns the path of the new folder that holds them all, if they get one.
     fn contents(&mut self, outline: Outline, is_nested: bool) -> Result<Option<String>> {
         let (top, layout) = (&self.layout.folder, self.layout);
-        let sample = top.child(SAMPLE_FILE)?;
-        if outline.uses_sample_file && !self.transaction.is_taken(&sample) {
-            self.transaction.create_text(&sample, "A sample file to upload.\n")?;
+        if outline.uses_sample_file {
+            add_sample_file(self.transaction, layout)?;
         }
         if !(is_nested && outline.needs_own_folder) {
             self.fill(top, outline.top, false)?;
@@ -188,7 +195,7 @@ impl Writer<'_> {
             self.adapter.warnings.add("a folder's tests run after a request's, unless `scripts.flow` is `sequential`");
         }
         let name = first_non_blank([outline.top.name.as_str(), UNTITLED]).to_owned();
-        let folder = names::free_folder_location(self.transaction, layout, top, &name)?;
+        let folder = descriptions::free_folder_location(self.transaction, layout, &name)?;
         // The existing collection's auth is meant for another API, so the imported requests must not inherit it.
         self.folder(&folder, Folder { name, ..outline.top }, next_folder_seq(layout, top), true)?;
         Ok(Some(layout.pathname(&folder).to_owned()))

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::import::{Kind, Source, Target};
+use crate::import::{Kind, Source, SyncOptions, Target};
 use crate::model::Format;
 use crate::report::Report;
 use crate::workspace::{
@@ -60,6 +60,7 @@ mirrored! {
     VariableEdits: VariableEditsMirror,
     DotenvContent: DotenvContentMirror,
     Source: SourceMirror,
+    SyncOptions: SyncOptionsMirror,
     Kind: KindMirror,
     Target: TargetMirror,
     Report: ReportMirror,
@@ -290,6 +291,19 @@ struct SourceMirror {
     source_path: Option<String>,
     /// Or a URL to fetch
     source_url: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(remote = "SyncOptions")]
+struct SyncOptionsMirror {
+    collection_path: String,
+    /// The kept description, if there are several
+    openapi_path: Option<String>,
+    /// Delete the requests of removed operations
+    #[serde(default)]
+    delete_removed: bool,
+    #[serde(default)]
+    dry_run: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -28,7 +28,7 @@ impl<T: Serialize + Send + 'static> Reply for Changed<T> {
     }
 }
 
-fn cut_diff(diff: &Diff, max_bytes: usize) -> String {
+pub(super) fn cut_diff(diff: &Diff, max_bytes: usize) -> String {
     let mut text = String::new();
     for file in diff.by_file() {
         text += &file;

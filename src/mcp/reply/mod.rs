@@ -16,6 +16,7 @@ mod request_result;
 mod run_head;
 mod runs;
 mod selection;
+mod sync;
 
 use rmcp::model::CallToolResult;
 use serde_json::{Value, json};
@@ -32,6 +33,7 @@ pub use self::lists::{Paging, Tree};
 pub use self::query::parse as parse_json_path;
 pub use self::runs::{ListedRun, RunReply, WithShortenedBodies};
 pub use self::selection::{DetailChoice, Selection};
+pub use self::sync::SyncReply;
 use super::offer::Offer;
 use super::wording::ToolWording;
 use crate::blocking::in_background;

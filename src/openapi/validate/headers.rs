@@ -28,7 +28,7 @@ pub fn check(schemas: &Arc<Schemas>, described: &Response, headers: &Headers, fi
                 findings.violate(ContractRule::Header, format!("{subject} is required, and is missing"));
             }
         } else if let Some(place) = &header.schema {
-            let outcome = check_lines(schemas, place, &lines);
+            let outcome = check_lines(schemas, place, Direction::Response, &lines);
             findings.warnings.extend(outcome.warnings(&subject));
             if let Some(fault) = outcome.faults.first() {
                 let part = if fault.pointer.is_empty() { "" } else { "a part of " };
@@ -39,7 +39,7 @@ pub fn check(schemas: &Arc<Schemas>, described: &Response, headers: &Headers, fi
 }
 
 /// A header is text, so it conforms if any way of reading it does. Otherwise the likeliest reading is reported.
-fn check_lines(schemas: &Arc<Schemas>, place: &Pointer, lines: &[&str]) -> Outcome {
+pub fn check_lines(schemas: &Arc<Schemas>, place: &Pointer, direction: Direction, lines: &[&str]) -> Outcome {
     let schema = Schema::at(&schemas.description, Some(place));
     let items = || lines.iter().flat_map(|line| line.split(',')).map(str::trim).filter(|item| !item.is_empty());
     let mut readings = Vec::new();
@@ -57,7 +57,7 @@ fn check_lines(schemas: &Arc<Schemas>, place: &Pointer, lines: &[&str]) -> Outco
     }
     let mut first = None;
     for reading in &readings {
-        let outcome = check_value(schemas, place, Direction::Response, reading);
+        let outcome = check_value(schemas, place, direction, reading);
         if outcome.faults.is_empty() {
             return outcome;
         }

@@ -3,6 +3,7 @@
 mod body;
 mod findings;
 mod headers;
+mod inputs;
 mod media;
 mod schema;
 
@@ -12,6 +13,8 @@ use indexmap::IndexSet;
 use url::Url;
 
 use self::findings::Findings;
+pub use self::inputs::InputValidator;
+pub use self::schema::Fault;
 use self::schema::Schemas;
 use super::description::Description;
 use super::matcher::Matcher;

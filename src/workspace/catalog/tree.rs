@@ -86,6 +86,11 @@ pub fn next_folder_seq(layout: &CollectionLayout, parent: &Location) -> usize {
     next_seq(folders.iter().map(|folder| &folder.seq)).max(folders.len() + 1)
 }
 
+/// Returns the folders directly in `parent`, each with the name that Bruno shows.
+pub fn subfolders(layout: &CollectionLayout, parent: &Location) -> Vec<(Location, String)> {
+    direct_items(layout, parent).folders.into_iter().map(|folder| (folder.location, folder.name)).collect()
+}
+
 fn direct_items(layout: &CollectionLayout, folder: &Location) -> Folder {
     scan(layout, folder, ScanLimits { levels: 1, ..ScanLimits::usual(layout) }).top
 }

@@ -18,6 +18,10 @@ fn folder(layout: &CollectionLayout) -> Result<Location> {
     layout.folder.child(RESOURCES)?.child("spec")
 }
 
+fn file(layout: &CollectionLayout, name: &str) -> Result<Location> {
+    folder(layout)?.child(&format!("{name}{EXTENSION}"))
+}
+
 pub fn list(layout: &CollectionLayout) -> Result<Vec<Location>> {
     let folder = folder(layout)?;
     let entries = if folder.is_folder() { folder.entries()? } else { Vec::new() };
@@ -25,6 +29,15 @@ pub fn list(layout: &CollectionLayout) -> Result<Vec<Location>> {
     let mut files = files.map(|entry| folder.child(&entry.name)).collect::<Result<Vec<_>>>()?;
     files.sort_by(|one, other| one.name().cmp(other.name()));
     Ok(files)
+}
+
+/// Finds a free location at the top of the collection for the folder of an import. A sync ties a description to the
+/// folder of its name, so the name of one whose folder was deleted is not free.
+pub fn free_folder_location(transaction: &Transaction, layout: &CollectionLayout, title: &str) -> Result<Location> {
+    names::first_free(transaction, names::derived(title).as_deref().unwrap_or("folder"), |name| {
+        let kept = file(layout, name)?;
+        if kept.exists() { Ok(kept) } else { names::folder_location(layout, &layout.folder, name) }
+    })
 }
 
 pub fn name_of(file: &Location) -> &str {
@@ -55,8 +68,7 @@ fn holds_items(layout: &CollectionLayout, folder: &Location) -> bool {
 
 /// Adds a description under `name`, with a number if that is taken.
 pub fn add(transaction: &mut Transaction, layout: &CollectionLayout, name: &str, text: String) -> Result<Location> {
-    let folder = folder(layout)?;
-    let file = names::first_free(transaction, name, |name| folder.child(&format!("{name}{EXTENSION}")))?;
+    let file = names::first_free(transaction, name, |name| file(layout, name))?;
     transaction.write_without_diff(&file, None, text)?;
     Ok(file)
 }

@@ -7,7 +7,6 @@ pub mod builders;
 pub mod bulk;
 pub mod collections;
 pub mod deleted;
-#[allow(dead_code, reason = "sync lists the descriptions")]
 pub mod descriptions;
 pub mod dotenv;
 pub mod environments;

@@ -111,10 +111,14 @@ pub fn duplicate(mut transaction: Transaction, choice: &RequestChoice, copy: &Du
 pub fn delete(mut transaction: Transaction, choice: &RequestChoice) -> Result<Changed<Deleted>> {
     let (layout, file) = transaction.catalog.find_request(choice)?;
     refuse_other_documents(&layout, &file)?;
-    let text = file.read_text().ok().flatten();
-    transaction.check_revision(&file, &revision_of(text.as_deref().unwrap_or_default()))?;
-    transaction.remove_file(&file, text.as_deref().map_or(Previous::Unreadable, Previous::Text))?;
+    remove(&mut transaction, &file)?;
     deleted::commit(transaction, &file)
+}
+
+pub fn remove(transaction: &mut Transaction, file: &Location) -> Result<()> {
+    let text = file.read_text().ok().flatten();
+    transaction.check_revision(file, &revision_of(text.as_deref().unwrap_or_default()))?;
+    transaction.remove_file(file, text.as_deref().map_or(Previous::Unreadable, Previous::Text))
 }
 
 fn commit_and_read(transaction: Transaction, layout: &CollectionLayout, file: Location) -> Result<RequestDetails> {

@@ -37,7 +37,7 @@ pub use self::units::Schemas;
 
 use self::evaluation::{Evaluation, Notes, address};
 use self::key::Context;
-use self::message::Fault;
+pub use self::message::Fault;
 use crate::openapi::pointer::Pointer;
 
 #[derive(Default)]

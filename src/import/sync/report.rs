@@ -1,0 +1,64 @@
+//! What a sync found and did.
+
+use serde::Serialize;
+
+#[derive(Default, Serialize)]
+pub struct Synced {
+    /// The description is kept at this path from the collection.
+    pub openapi_path: String,
+    pub added: Vec<Added>,
+    pub removed: Vec<Removed>,
+    pub changed: Vec<ChangedOperation>,
+    pub review: Vec<Review>,
+    /// This many existing requests were edited.
+    pub updated: usize,
+}
+
+#[derive(Serialize)]
+pub struct Added {
+    pub operation: String,
+    pub item_pathname: String,
+}
+
+#[derive(Serialize)]
+pub struct Removed {
+    pub operation: String,
+    pub item_pathnames: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub deleted: bool,
+}
+
+#[derive(Serialize)]
+pub struct ChangedOperation {
+    pub operation: String,
+    pub item_pathnames: Vec<String>,
+    pub changes: Vec<Change>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+pub struct Change {
+    pub message: String,
+    pub breaking: bool,
+}
+
+/// A line about which someone has to decide.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Review {
+    /// This is the path from the workspace.
+    pub file: String,
+    pub line: u32,
+    pub message: String,
+}
+
+impl Synced {
+    /// Returns whether any request was added, edited or deleted.
+    pub fn touches_requests(&self) -> bool {
+        self.updated > 0 || !self.added.is_empty() || self.removed.iter().any(|removed| removed.deleted)
+    }
+}
+
+impl ChangedOperation {
+    pub fn is_breaking(&self) -> bool {
+        self.changes.iter().any(|change| change.breaking)
+    }
+}

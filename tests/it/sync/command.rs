@@ -1,0 +1,43 @@
+//! The `sync` command.
+
+use super::*;
+use crate::cli::exits;
+
+#[tokio::test]
+async fn check_fails_until_the_collection_is_synced() {
+    let version = |path: &str, status: &str| {
+        describe(json!({path: {"get": {"operationId": "List", "responses": {status: {}}}}})).to_string()
+    };
+    let served = version("/animals", "201");
+    let api = Api::with(axum::Router::new().route("/new.json", axum::routing::get(async move || served))).await;
+    let workspace = Workspace::new().file("old.json", version("/pets", "200"));
+    exits(0, &workspace, ".", "import -s old.json -o c").await;
+    let (before, new) = (files(&workspace), api.url("/new.json"));
+
+    exits(0, &workspace, "c", "sync -s ../old.json --check").await;
+    let checked = exits(1, &workspace, ".", &format!("sync c -s {new} --check")).await;
+    assert_eq!(
+        checked.stdout.lines().take(2).collect::<Vec<_>>(),
+        ["changed GET /animals (List.yml)", "  breaking: the path moved from `/pets`"]
+    );
+    let tried = exits(0, &workspace, ".", &format!("sync c -s {new} --dry-run")).await;
+    assert!(
+        tried.stdout.contains("+  url: \"{{baseUrl}}/animals\"")
+            && tried.stdout.contains("Would add 0 requests, update 1"),
+        "{}",
+        tried.stdout
+    );
+    assert_eq!(files(&workspace), before);
+
+    let synced = exits(0, &workspace, ".", &format!("sync c -s {new}")).await;
+    assert!(
+        synced
+            .stdout
+            .lines()
+            .any(|line| line.starts_with("c/List.yml:") && line.contains(": review: expects the status 200")),
+        "{}",
+        synced.stdout
+    );
+    exits(0, &workspace, ".", &format!("sync c -s {new} --check")).await;
+    exits(4, &workspace, ".", "sync -s old.json").await;
+}
