@@ -1,4 +1,5 @@
 // Has the daemon send a script's own request. It takes an axios config and returns an axios response.
+import { toBase64 } from './base64';
 import { startTask } from './host';
 import type { ErrorFields, FetchTask, ResponseFields } from './protocol';
 import { contentType, fromPairs, isObject, parseOrKeep, stringify, tagOf, toCount, toPairs, toText } from './values';
@@ -84,7 +85,7 @@ function encodeBody(data: unknown, writtenType: string): [FetchTask['body']?, st
 
 /** Returns the bytes of a buffer, or of a form of the `form-data` package. */
 export function binaryBody(data: unknown): { base64: string; type?: string } | undefined {
-  if (ArrayBuffer.isView(data)) return { base64: Buffer.from(data.buffer, data.byteOffset, data.byteLength).toString('base64') };
+  if (ArrayBuffer.isView(data)) return { base64: toBase64(data) };
   if (tagOf(data) === 'ArrayBuffer') return binaryBody(new Uint8Array(data as ArrayBuffer));
   if (!isObject(data) || typeof data.getBuffer !== 'function' || typeof data.getBoundary !== 'function') return undefined;
   return { base64: data.getBuffer().toString('base64'), type: `multipart/form-data; boundary=${data.getBoundary()}` };

@@ -17,7 +17,8 @@ export function setNodeEnvironment(given: NodeEnvironment): void {
 export function library<T = unknown>(name: string): T {
   let module = loaded.get(name);
   if (!module) {
-    const load = platform.library(name);
+    // A bundle's name is that of a file, so it has no slash.
+    const load = platform.library(name.replace('/', '-'));
     if (!load) return undefined as T;
     // The module is cached before it runs, because a library may read the lazy global that would load it again.
     loaded.set(name, (module = { exports: {} }));

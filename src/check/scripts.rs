@@ -8,7 +8,7 @@ use super::globals::GlobalNames;
 use super::subject::Subject;
 use super::targets::Targets;
 use crate::error::Code;
-use crate::javascript::{Call, Origin, Outline, Pattern, Text};
+use crate::javascript::{Call, Origin, Outline, Pattern, Text, is_postman_module};
 use crate::model::LineIndex;
 
 const STRAY_EXPECT: &str =
@@ -67,6 +67,9 @@ impl<'a> Reader<'a, '_> {
         for ending in endings {
             let path = format!("{required}{ending}").trim_start_matches('/').to_owned();
             if let Ok(Some(code)) = collection.read_module(&path) {
+                if is_postman_module(&code) {
+                    return;
+                }
                 let file = if collection.path == "." { path.clone() } else { format!("{}/{path}", collection.path) };
                 let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
                 return self.read(Source::Module(required), &code, Position { file: &file, first_line: 1, folder });

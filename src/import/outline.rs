@@ -17,6 +17,13 @@ pub struct Outline {
     pub uses_sample_file: bool,
     /// This is the text of the OpenAPI description that the collection keeps.
     pub description: Option<String>,
+    pub support_file: Option<SupportFile>,
+}
+
+/// A file that the scripts require, at the top of the collection. A file that already has its name is taken to be it.
+pub struct SupportFile {
+    pub name: String,
+    pub text: String,
 }
 
 #[derive(Default)]

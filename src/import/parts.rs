@@ -1,5 +1,6 @@
 //! Builds the parts of a request, for all the readers.
 
+pub use crate::model::variable_name;
 use crate::model::{
     Auth, AuthMode, Bearer, Body, BodyFile, BodyMode, Entry, Login, MediaType, OAuth2, Param, ParamKind, Part,
     PartKind, PartValue, Request, RequestSpec, Settings, WrittenUrl,
@@ -106,11 +107,6 @@ pub fn oauth2_defaults() -> OAuth2 {
         auto_fetch_token: Some(true),
         ..OAuth2::default()
     }
-}
-
-/// Replaces each character that Bruno's scripts refuse in a variable name with `_`.
-pub fn variable_name(name: &str) -> String {
-    name.replace(|letter: char| !letter.is_alphanumeric() && !"_-.".contains(letter), "_")
 }
 
 pub fn placeholder(name: &str) -> String {

@@ -3,7 +3,7 @@
 use oxc_ast::ast::{ChainElement, Expression, MemberExpression};
 
 use super::bindings::Binding;
-use super::{Origin, Script};
+use super::{Origin, Script, postman};
 
 /// One expression is followed through at most this many others, because aliases can form a cycle.
 const MAX_STEPS: usize = 200;
@@ -30,7 +30,9 @@ impl<'a> Follower<'_, 'a> {
                     Some(path) => Some([path, keys].concat()),
                     None => self.handed_over(keys.last()?),
                 },
-                Binding::Parameter => self.handed_over(name.name.as_str()),
+                Binding::Parameter => {
+                    self.handed_over(name.name.as_str()).or_else(|| postman::path_of_parameter(name.name.as_str()))
+                }
                 Binding::Unknown => None,
             },
             Expression::CallExpression(call) => match (call.callee.get_member_expr(), call.arguments.first()?) {

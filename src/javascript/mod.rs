@@ -9,10 +9,12 @@ mod globals;
 mod nesting;
 mod outline;
 mod parse;
+mod postman;
 #[cfg(test)]
 mod tests;
 mod text;
 
 pub use self::outline::{Call, Origin, Outline, has_tests};
 pub use self::parse::{Script, parse};
+pub use self::postman::{POSTMAN_CODE_VARIABLE, is_postman_module};
 pub use self::text::{Pattern, Text};

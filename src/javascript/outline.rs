@@ -9,9 +9,9 @@ use oxc_semantic::NodeId;
 use super::callee::global_path;
 use super::globals::{FreeName, created_globals, free_names};
 use super::text::{Pattern, Text, between_quotes};
-use super::{Script, parse};
+use super::{Script, parse, postman};
 use crate::error::Result;
-use crate::model::{RequestSpec, ScriptSlot};
+use crate::model::{RequestSpec, ScriptSlot, variable_name};
 
 /// The nouns of the methods that name a variable, as in `bru.getEnvVar`.
 const VARIABLE_NOUNS: [&str; 6] = ["Var", "EnvVar", "GlobalEnvVar", "CollectionVar", "FolderVar", "RequestVar"];
@@ -71,17 +71,22 @@ impl Outline {
 
 impl Call {
     fn of<'a>(script: &Script<'a>, origin: Origin, node: NodeId, call: &CallExpression<'a>) -> Option<Self> {
-        let (callee, is_guess) = match global_path(script, origin, &call.callee) {
-            Some(path) => (path.join("."), false),
+        let path = global_path(script, origin, &call.callee);
+        let of_postman = path.as_deref().and_then(postman::bruno_callee);
+        let (callee, is_guess) = match path {
+            Some(path) => (of_postman.clone().unwrap_or_else(|| path.join(".")), false),
             None if origin == Origin::Module => {
                 (format!("bru.{}", call.callee.get_member_expr()?.static_property_name()?), true)
             }
             None => return None,
         };
-        let first_argument = match call.arguments.first().and_then(|argument| argument.as_expression()) {
+        let mut first_argument = match call.arguments.first().and_then(|argument| argument.as_expression()) {
             Some(argument) => Text::of(script, argument),
             None => Text::Computed(vec![Pattern::ANY]),
         };
+        if let (Some(_), Text::Literal { value, .. }) = (of_postman, &mut first_argument) {
+            *value = variable_name(value);
+        }
         let (offset, is_in_try) = (call.span.start as usize, script.is_in_try(node));
         Some(Self { callee, offset, first_argument, is_in_try, is_top_level: is_top_level(script, node), is_guess })
     }
@@ -125,9 +130,9 @@ pub fn has_tests(request: &RequestSpec) -> bool {
 /// A script that cannot be read counts as one with tests, so that a run of only the tests reports its fault.
 pub(super) fn calls_test(code: &str) -> bool {
     // A listing asks this of every request, so the common cases are answered without parsing.
-    let is_first_word = code.trim_start().starts_with("test(");
-    if is_first_word || !code.contains("test") {
-        return is_first_word;
+    let is_plain = code.trim_start().starts_with("test(") || postman::takes_tests_object(code);
+    if is_plain || !code.contains("test") {
+        return is_plain;
     }
     match Outline::of(code, Origin::Script) {
         Ok(outline) => outline.calls.iter().any(|call| call.callee == "test"),

@@ -82,6 +82,11 @@ pub struct Variable {
     pub annotations: Vec<Annotation>,
 }
 
+/// Replaces each character that Bruno's scripts refuse in a variable name with `_`.
+pub fn variable_name(name: &str) -> String {
+    name.replace(|letter: char| !letter.is_alphanumeric() && !"_-.".contains(letter), "_")
+}
+
 impl Variable {
     pub fn new(name: impl Into<String>, value: Value) -> Self {
         Self {

@@ -14,7 +14,6 @@ mod draft;
 mod entry;
 mod environment;
 mod exchange;
-pub mod javascript;
 pub mod json;
 pub mod json_text;
 pub mod lenient;

@@ -8,6 +8,9 @@ static SOURCES: Bundles = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 /// The main script of a developer worker.
 pub static NODE_WORKER: &str = include_str!(concat!(env!("OUT_DIR"), "/js/dist/node-worker.js"));
 
+/// The module that gives the scripts of an imported Postman collection their API.
+pub static POSTMAN_MODULE: &str = include_str!(concat!(env!("OUT_DIR"), "/js/dist/postman.js"));
+
 /// The licences of the npm packages inside this binary.
 pub static LICENSES: &str = include_str!(concat!(env!("OUT_DIR"), "/js/dist/licenses.txt"));
 

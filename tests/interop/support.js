@@ -22,7 +22,7 @@ export const BINARY = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? 'target', 'd
 export const PATIENT = { timeout: 180_000 };
 /** For Bruno's CLI, whose sandbox may not have loaded by the first assertion, which then sees `undefined`. */
 export const NO_SANDBOX = ['--sandbox', 'developer'];
-const BRU = join(ROOT, 'tests/interop/node_modules/.bin/bru');
+export const BRU = join(ROOT, 'tests/interop/node_modules/.bin/bru');
 const TOKEN = 'interop-token';
 
 const scratch = mkdtempSync(join(tmpdir(), 'interop-'));

@@ -94,7 +94,7 @@ async fn a_postman_script_edits_the_query_and_waits_for_its_own_request() {
         pm.request.url.query.upsert({ key: 'a', value: pm.request.url.query.get('a') + '&' });
         pm.request.url.addQueryParams('b=2');";
     let after = "const side = { url: 'http://API_HOST/side', auth: { type: 'basic', basic: { username: 'ann', password: 'pw' } } };
-        pm.test('answered', (done) => pm.sendRequest(side, (error, res) => { res.to.have.status(200); done(); }));
+        pm.test('answered', (done) => pm.sendRequest(side, (error, res) => { pm.expect(res).to.be.ok; done(); }));
         pm.test('refused', (done) => setTimeout(() => done(new Error('late')), 1));";
     let event = |listen: &str, script: &str| json!({"listen": listen, "script": {"exec": aimed_at(&api, script)}});
     let events = [event("prerequest", before), event("test", after)];

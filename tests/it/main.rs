@@ -13,6 +13,7 @@ mod import;
 mod import_openapi;
 mod memory;
 mod net;
+mod postman;
 mod replies;
 mod running;
 mod runs;

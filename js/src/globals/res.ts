@@ -1,4 +1,5 @@
 // `res`: the response. Its body is fetched and parsed on first use.
+import { fromBase64 } from '../base64';
 import { request } from '../draft';
 import { ask, askText, tell } from '../host';
 import { job } from '../job';
@@ -33,7 +34,7 @@ const methods = {
     replacement = { body: copy(body) };
     res.body = methods.getBody();
   },
-  getDataBuffer: () => (isReplaced() ? Buffer.from(toText(methods.getBody() ?? '')) : Buffer.from(ask('bodyBytes', null), 'base64')),
+  getDataBuffer: () => (isReplaced() ? Buffer.from(toText(methods.getBody() ?? '')) : fromBase64(ask('bodyBytes', null))),
   getSize() {
     const { status, statusText, headers: pairs, size } = head();
     const lines = [`HTTP/1.1 ${status} ${statusText}`, ...pairs.map((pair) => pair.join(': ')), '', ''];

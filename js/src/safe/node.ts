@@ -1,4 +1,4 @@
-// Shims for the parts of Node that the embedded libraries need. Scripts cannot require these modules.
+// Shims for the parts of Node that the embedded libraries need. Scripts do not get these shims.
 import { format } from '../globals/console';
 import { job } from '../job';
 import { library, type NodeEnvironment } from '../libraries';
@@ -36,6 +36,6 @@ export const nodeShims: NodeEnvironment = {
     version: 'v16.9.0',
     env: {},
     cwd: () => job.run.collectionDirectory,
-    nextTick: (callback: () => void) => queueMicrotask(callback),
+    nextTick: (callback: (...given: unknown[]) => void, ...given: unknown[]) => queueMicrotask(() => callback(...given)),
   },
 };

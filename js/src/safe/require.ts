@@ -6,15 +6,17 @@ import { once } from '../values';
 import { createAxios } from './axios';
 
 const LIBRARIES = [
-  'ajv', 'ajv-formats', 'buffer', 'chai', 'cheerio', 'crypto-js', 'jsonwebtoken', 'lodash', 'moment', 'nanoid', 'tv4',
-  'uuid', 'xml2js', 'yaml',
+  'ajv', 'ajv-formats', 'assert', 'buffer', 'chai', 'cheerio', 'crypto-js', 'csv-parse/sync', 'events', 'jsonwebtoken',
+  'lodash', 'moment', 'nanoid', 'path', 'punycode', 'querystring', 'string_decoder', 'tv4', 'uuid', 'xml2js', 'yaml',
 ];
+/** Scripts get these modules whole. The embedded libraries get smaller shims under the same names. */
+const NODE_MODULES = ['stream', 'url', 'util'];
 
 const MODULES = new Map<string, () => unknown>([
   ...LIBRARIES.map((name) => [name, () => library(name)] as const),
   ...Object.entries(BASE64_MODULES),
   ['axios', once(() => createAxios({}))],
-  ['path', () => library('path')],
+  ...NODE_MODULES.map((name) => [name, () => library(`node-${name}`)] as const),
 ]);
 
 /** The `require` of scripts, which resolves a relative path from the collection's folder. */

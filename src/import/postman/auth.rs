@@ -2,10 +2,12 @@
 
 use serde_json::Value;
 
+use super::fields::is_enabled;
+use super::variables::warn_if_nested;
 use crate::import::lenient::{LenientJson, first_non_blank};
 use crate::import::parts::{self, auth, non_blank};
 use crate::import::warnings::Warnings;
-use crate::model::{ApiKey, Auth, AuthMode, AwsV4, EdgeGrid, Ntlm, OAuth1, OAuth2};
+use crate::model::{ApiKey, Auth, AuthMode, AwsV4, EdgeGrid, Ntlm, OAuth1, OAuth2, OAuth2Extra, OAuth2Extras, SendIn};
 
 pub fn read(given: &Value, warnings: &mut Warnings) -> Auth {
     let kind = given.text("type");
@@ -13,6 +15,9 @@ pub fn read(given: &Value, warnings: &mut Warnings) -> Auth {
         Value::Array(rows) => rows.iter().map(|row| (row.text("key"), row["value"].clone())).collect(),
         fields => fields.clone(),
     };
+    if kind != "bearer" {
+        warn_if_nested(&fields.to_string(), warnings);
+    }
     let text = |key: &str| fields[key].to_plain_text();
     let field = |key: &str| non_blank(&text(key));
     match kind {
@@ -20,6 +25,7 @@ pub fn read(given: &Value, warnings: &mut Warnings) -> Auth {
         "noauth" => auth(AuthMode::None),
         "basic" => parts::login(&AuthMode::Basic, text("username"), text("password")),
         "digest" => parts::login(&AuthMode::Digest, text("username"), text("password")),
+        "bearer" if text("token").is_empty() => auth(AuthMode::None),
         "bearer" => parts::bearer(text("token")),
         "apikey" => {
             let placement = non_blank(if fields["in"] == "query" { "queryparams" } else { "header" });
@@ -98,7 +104,15 @@ fn oauth2(fields: &Value, field: impl Fn(&str) -> Option<String>) -> OAuth2 {
         (["authorization_code", "implicit"], ["authorization_code", "client_credentials", "password"]);
     let credentials_placement = if fields["client_authentication"] == "body" { "body" } else { "basic_auth_header" };
     let in_query = fields["addTokenTo"] == "queryParams";
+    let extras_when =
+        |grants: &[&str], key, place| if grants.contains(&grant) { extras(fields, key, place) } else { Vec::new() };
+    let additional = OAuth2Extras {
+        authorization: extras_when(&with_browser, "authRequestParams", SendIn::Queryparams),
+        token: extras_when(&with_token_call, "tokenRequestParams", SendIn::Body),
+        refresh: extras_when(&with_token_call, "refreshRequestParams", SendIn::Body),
+    };
     OAuth2 {
+        additional_parameters: (additional != OAuth2Extras::default()).then_some(additional),
         grant_type: non_blank(grant),
         callback_url: when(&with_browser, "redirect_uri"),
         authorization_url: when(&with_browser, "authUrl"),
@@ -121,4 +135,27 @@ fn oauth2(fields: &Value, field: impl Fn(&str) -> Option<String>) -> OAuth2 {
         },
         ..parts::oauth2_defaults()
     }
+}
+
+/// Reads the extra parameters of one of OAuth2's calls. Those that name no place are sent in `usual_place`.
+/// Disabled ones are left out, because a `.yml` file cannot hold them.
+fn extras(fields: &Value, key: &str, usual_place: SendIn) -> Vec<OAuth2Extra> {
+    let listed = fields.list(key).iter().filter(|row| is_enabled(row)).map(|row| OAuth2Extra {
+        name: row["key"].to_plain_text(),
+        value: row["value"].to_plain_text(),
+        enabled: true,
+        send_in: match row.text("send_as") {
+            "request_header" => SendIn::Headers,
+            "request_url" => SendIn::Queryparams,
+            "request_body" => SendIn::Body,
+            _ => usual_place,
+        },
+    });
+    // Older exports have fields of their own for these two. Each is a text, or an object whose values are texts.
+    let older = ["audience", "resource"].into_iter().filter(|_| key != "refreshRequestParams").flat_map(|name| {
+        let values = fields[name].fields().map(|(_, value)| value).chain([&fields[name]]);
+        let texts = values.filter_map(|value| non_blank(value.as_str()?));
+        texts.map(move |value| OAuth2Extra { name: name.to_owned(), value, enabled: true, send_in: usual_place })
+    });
+    listed.filter(|extra| !extra.name.trim().is_empty()).chain(older).collect()
 }

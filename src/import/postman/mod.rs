@@ -6,10 +6,10 @@ mod request;
 mod script;
 mod variables;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use self::fields::{description, is_enabled};
-use self::script::ScriptContext;
+use self::fields::description;
+use self::script::{Converter, Event, Place, scripts_of};
 use super::lenient::{LenientJson, first_non_blank};
 use super::outline::{Folder, Outline};
 use super::parts;
@@ -17,7 +17,7 @@ use super::size_limit::SizeLimit;
 use super::warnings::Warnings;
 use crate::error::Result;
 use crate::model::limits::SCRIPT_BYTES;
-use crate::model::{BodyMode, Inherited, Request, RequestKind, RequestSpec, Scripts, Vars};
+use crate::model::{BodyMode, Inherited, Request, RequestKind, RequestSpec, Scripts, Variable, Vars};
 
 /// These settings are carried over or describe what Bruno does anyway, so they get no warning.
 const KNOWN_SETTINGS: [&str; 6] = [
@@ -30,7 +30,9 @@ const KNOWN_SETTINGS: [&str; 6] = [
 ];
 
 struct Reader<'a> {
-    is_nested: bool,
+    scripts: Converter,
+    /// These are the names of the collection and of the folders around the item that is being read.
+    path: Vec<String>,
     size_limit: SizeLimit,
     warnings: &'a mut Warnings,
 }
@@ -45,19 +47,22 @@ pub fn read(mut export: Value, is_nested: bool, warnings: &mut Warnings) -> Resu
         let environments = vec![variables::environment(&export, warnings)];
         return Ok(Outline { environments, ..Outline::default() });
     }
-    let mut reader = Reader { is_nested, size_limit: SizeLimit::default(), warnings };
+    let scripts = Converter::new(&export, is_nested);
+    let mut reader = Reader { scripts, path: Vec::new(), size_limit: SizeLimit::default(), warnings };
     let mut top = reader.folder(&export, export["info"].text("name"), &Value::Null)?;
     top.docs = description(&export["info"]).to_owned();
-    Ok(Outline { top, needs_own_folder: true, runs_outer_scripts_first: true, ..Outline::default() })
+    let support_file = reader.scripts.finish();
+    Ok(Outline { top, support_file, needs_own_folder: true, runs_outer_scripts_first: true, ..Outline::default() })
 }
 
 impl Reader<'_> {
     fn folder(&mut self, group: &Value, name: &str, outer_settings: &Value) -> Result<Folder> {
         self.warnings.enter(name);
-        let (shared, docs) = (self.shared_parts(group, &group["auth"]), description(group).to_owned());
+        let (shared, docs) = (self.shared_parts(group, name, &group["auth"]), description(group).to_owned());
         self.size_limit.charge(&shared)?;
         let mut folder = Folder { shared, docs, ..Folder::named(name) };
         let settings = settings_of(group, outer_settings);
+        self.path.push(name.to_owned());
         for item in group.list("item") {
             let name = item["name"].to_plain_text();
             if item["item"].is_array() {
@@ -69,6 +74,7 @@ impl Reader<'_> {
                 self.warnings.add_for(&name, "an item that is neither a request nor a folder is left out");
             }
         }
+        self.path.pop();
         Ok(folder)
     }
 
@@ -85,7 +91,7 @@ impl Reader<'_> {
     fn request(&mut self, item: &Value, name: &str, settings: &Value) -> Result<Request> {
         self.warnings.enter(name);
         let given = &item["request"];
-        let Inherited { auth, vars, script, tests, .. } = self.shared_parts(item, &given["auth"]);
+        let Inherited { auth, vars, script, tests, .. } = self.shared_parts(item, name, &given["auth"]);
         let docs = first_non_blank([description(given), description(item)]).to_owned();
         let mut spec = RequestSpec { auth, vars, script, tests, docs, ..request::read(given, self.warnings) };
         let drops_body = matches!(spec.method.as_str(), "GET" | "HEAD") && !settings.is_on("disableBodyPruning");
@@ -95,6 +101,7 @@ impl Reader<'_> {
         for key in ["proxy", "certificate"].into_iter().filter(|key| given[key].fields().next().is_some()) {
             self.warnings.add(format!("a request's `{key}` is not carried over"));
         }
+        self.add_support(&mut spec, name);
         let kind = if spec.body.mode == BodyMode::Graphql { RequestKind::Graphql } else { RequestKind::Http };
         let mut request = Request { kind, ..parts::request(name, spec) };
         self.apply_settings(settings, &mut request);
@@ -105,6 +112,17 @@ impl Reader<'_> {
             request.examples.push(example);
         }
         Ok(request)
+    }
+
+    /// Gives a request what it needs from the module, or what the module needs to know about it.
+    fn add_support(&mut self, spec: &mut RequestSpec, name: &str) {
+        if variables::needs_module(spec, self.scripts.survey.has_non_ascii_script) {
+            spec.script.req = [spec.script.req.as_str(), &self.scripts.fill_request()].join("\n").trim().to_owned();
+        }
+        if self.scripts.survey.reads_location {
+            let location: Vec<_> = self.path.iter().map(String::as_str).chain([name]).collect();
+            spec.vars.req.push(Variable::new(variables::LOCATION, json!(location).to_string().into()));
+        }
     }
 
     fn apply_settings(&mut self, settings: &Value, request: &mut Request) {
@@ -122,36 +140,33 @@ impl Reader<'_> {
     }
 
     /// Reads the auth, variables and scripts that a collection, a folder and a request all have.
-    fn shared_parts(&mut self, owner: &Value, auth: &Value) -> Inherited {
+    fn shared_parts(&mut self, owner: &Value, name: &str, auth: &Value) -> Inherited {
         Inherited {
             auth: auth::read(auth, self.warnings),
             vars: Vars { req: variables::read(owner.list("variable"), self.warnings), res: Vec::new() },
-            script: Scripts { req: self.script(owner, "prerequest"), ..Scripts::default() },
-            tests: self.script(owner, "test"),
+            script: Scripts { req: self.script(owner, name, Event::PreRequest), ..Scripts::default() },
+            tests: self.script(owner, name, Event::Test),
             headers: Vec::new(),
         }
     }
 
-    fn script(&mut self, owner: &Value, event_name: &str) -> String {
-        let mut lines = Vec::new();
-        for event in owner.list("event").iter().filter(|event| event["listen"] == event_name) {
-            let script = &event["script"];
-            if !is_enabled(event) || !script["src"].is_null() {
-                self.warnings.add("a script that is disabled, or is loaded from a URL, is left out");
-                continue;
+    fn script(&mut self, owner: &Value, name: &str, event: Event) -> String {
+        let sources: Vec<_> = scripts_of(owner, event).collect();
+        let place = Place { event, owner: name, is_alone: sources.len() == 1 };
+        let mut converted = Vec::new();
+        for source in sources {
+            match source {
+                Some(source) if source.trim().is_empty() => {}
+                Some(source) => converted.push(self.scripts.convert(&source, place, self.warnings)),
+                None => self.warnings.add("a script that is disabled, or is loaded from a URL, is left out"),
             }
-            lines.extend(script.list("exec").iter().chain([&script["exec"], script]).filter_map(Value::as_str));
         }
-        let source = lines.join("\n").replace("\r\n", "\n");
-        if source.len() > SCRIPT_BYTES {
+        let code = converted.join("\n");
+        if code.len() > SCRIPT_BYTES {
             self.warnings.add(format!("a script of over {} MiB is left out", SCRIPT_BYTES >> 20));
             return String::new();
         }
-        script::translate(
-            &source,
-            ScriptContext { has_response: event_name == "test", is_nested: self.is_nested },
-            self.warnings,
-        )
+        code
     }
 }
 

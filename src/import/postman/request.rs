@@ -1,5 +1,6 @@
 //! Reads the URL, headers and body of a Postman request. Saved examples have the same shape.
 
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::fields::{description, is_enabled};
@@ -62,6 +63,10 @@ fn address(url: &Value) -> (String, Vec<Param>) {
         for given in named(url, "query") {
             let mut row = row(given);
             row.value = row.value.replace('&', "%26").replace('#', "%23").replace('\n', "%0A");
+            // A space at the end of the URL would be trimmed.
+            if let Some(start) = row.value.strip_suffix(' ') {
+                row.value = format!("{start}%20");
+            }
             let pair = if given["value"].is_null() { row.name.clone() } else { format!("{}={}", row.name, row.value) };
             if row.enabled {
                 pairs.push(pair);
@@ -77,8 +82,26 @@ fn address(url: &Value) -> (String, Vec<Param>) {
         }
         params.extend(parts::query_of(&text));
     }
-    params.extend(named(url, "variable").map(|given| param(Entry { enabled: true, ..row(given) }, ParamKind::Path)));
+    params.extend(named(url, "variable").flat_map(|given| path_params(&text, row(given))));
     (text, params)
+}
+
+/// Bruno fills only whole segments, so for `/:id.json` the param is named `id.json` and its value gets the extension.
+fn path_params(url: &str, variable: Entry) -> Vec<Param> {
+    let segments = url.split('?').next().unwrap_or_default().split('/');
+    let endings = segments.filter_map(|segment| segment.strip_prefix(':')?.strip_prefix(variable.name.as_str()));
+    let mut endings: IndexSet<_> = endings.filter(|ending| ending.is_empty() || ending.starts_with('.')).collect();
+    if endings.is_empty() || variable.value.is_empty() {
+        endings = IndexSet::from([""]);
+    }
+    // Bruno takes a value of only spaces for a missing one.
+    let value =
+        if variable.value.trim().is_empty() { variable.value.replace(' ', "%20") } else { variable.value.clone() };
+    let with_ending = |ending: &str| {
+        let (name, value) = (format!("{}{ending}", variable.name), format!("{value}{ending}"));
+        param(Entry { name, value, enabled: true, ..variable.clone() }, ParamKind::Path)
+    };
+    endings.into_iter().map(with_ending).collect()
 }
 
 fn assembled(url: &Value) -> String {

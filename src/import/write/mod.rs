@@ -183,6 +183,12 @@ impl Writer<'_> {
         if outline.uses_sample_file {
             add_sample_file(self.transaction, layout)?;
         }
+        if let Some(file) = &outline.support_file {
+            let place = top.child(&file.name)?;
+            if !self.transaction.is_taken(&place) {
+                self.transaction.create_text(&place, &file.text)?;
+            }
+        }
         if !(is_nested && outline.needs_own_folder) {
             self.fill(top, outline.top, false)?;
             return Ok(None);

@@ -36,6 +36,13 @@ pub fn finish(filled: &FullDraft, lineage: Lineage<'_>, warnings: &mut Vec<Strin
     let url = url::finish(draft, kind, encodes_url, warnings).map_err(at(Field::Url))?;
     let mut headers = wire_headers(&draft.headers);
     let body = body::encode(filled, &mut headers, lineage.collection, warnings).map_err(at(Field::Body))?;
+    // The content type that a body implies is a default header too, but it is needed to encode the body.
+    let is_content_type = |name: &str| name.eq_ignore_ascii_case("content-type");
+    if draft.omitted_headers.iter().any(|name| is_content_type(name))
+        && !lineage.headers().iter().any(|header| header.enabled && is_content_type(&header.name))
+    {
+        headers.retain(|(name, _)| !is_content_type(name));
+    }
     let timeout = match settings.timeout {
         Some(Timeout::Millis(millis @ 1..)) => Some(millis),
         _ => draft.timeout_ms.filter(|millis| *millis > 0),

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use super::services::Services;
 use crate::error::{Code, Error, Result};
+use crate::javascript::POSTMAN_CODE_VARIABLE;
 use crate::model::ExternalSecrets;
 use crate::run::inherit::enabled_variables;
 use crate::run::options::RunInputs;
@@ -49,6 +50,10 @@ pub struct Environments {
 impl ScopeFiles {
     /// This function blocks.
     pub fn read(services: &Services, mut collection: Collection, inputs: RunInputs) -> Result<Self> {
+        if inputs.runtime_variables.contains_key(POSTMAN_CODE_VARIABLE) {
+            let message = format!("`{POSTMAN_CODE_VARIABLE}` holds code that scripts run, so a run cannot be given it");
+            return Err(Error::new(Code::InvalidArgument, message));
+        }
         collection.override_settings(inputs.setting_overrides);
         let mut environments = Environments::default();
         let (own, underlying) = match (inputs.environment, inputs.environment_file) {

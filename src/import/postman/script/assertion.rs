@@ -1,82 +1,55 @@
-//! Translates assertions on the whole response: `pm.response.to.…` and `pm.expect(pm.response).to.…`.
+//! Translates the assertions that have an exact form in Bruno.
 
-use super::editor::Script;
-use super::names::is_variable;
-use super::rules::{ASSERTIONS, JOINING_WORDS, find};
+use oxc_ast::ast::Expression;
+use serde_json::json;
 
-const QUOTES: [char; 3] = ['"', '\'', '`'];
+use super::chain::{Chain, Edit, literal_text};
 
-/// Translates the assertion that begins at `start`, and returns the index after its last word.
-pub fn translate_assertion(script: &mut Script, start: usize) -> Option<usize> {
-    let subjects: [&[&str]; 2] = [&["pm", ".", "response"], &["pm", ".", "expect", "(", "pm", ".", "response", ")"]];
-    let is_here = |words: &&[&str]| words.iter().zip(start..).all(|(word, at)| script.text(at) == *word);
-    let after_subject = start + subjects.into_iter().find(is_here)?.len();
-    let words: Vec<_> = script.members(after_subject).collect();
-    let joining = words.iter().take_while(|word| JOINING_WORDS.contains(word)).count();
-    if joining == 0 {
-        return None;
-    }
-    let word = *words.get(joining)?;
-    let end = after_subject + 2 * (joining + 1);
+/// These words of an assertion only join the other words.
+const JOINING_WORDS: [&str; 15] =
+    ["to", "be", "been", "is", "that", "which", "and", "has", "have", "with", "at", "of", "same", "but", "does"];
 
-    let delimiters = script.call_delimiters(end);
-    let is_quoted = !delimiters.is_empty() && script.text(end + 1).starts_with(QUOTES);
-    let count = if script.text(end + 1) == ")" { 0 } else { delimiters.len().saturating_sub(1) };
-    let word = match word {
-        "status" if is_quoted => "statusReason",
-        "body" if count == 1 && script.text(end + 1).starts_with('/') => "bodyMatching",
-        "body" if count == 1 && script.text(end + 1) == "{" => "jsonBody",
-        same => same,
-    };
-    let template = find(ASSERTIONS, word)?.iter().find(|template| template.matches('§').count() == count)?;
-    let after_call = delimiters.last().map_or(end, |close| close + 1);
-    if script.text(after_call) == "." {
-        return None;
-    }
-    let template = if !words[..joining].contains(&"not") {
-        (*template).to_owned()
-    } else if template.contains(".not.to.") {
-        template.replace(".not.to.", ".to.")
-    } else {
-        template.replace(".to.", ".to.not.")
-    };
-    let mut pieces = template.split('§').map(str::to_owned);
-    script.replace(start..if count == 0 { after_call } else { end + 1 }, pieces.next()?);
-    for (delimiter, piece) in delimiters.into_iter().skip(1).zip(pieces) {
-        if script.text(delimiter) == "," {
-            script.trim_before(delimiter + 1);
-        }
-        script.replace(delimiter..delimiter + 1, piece);
-    }
-    Some(end)
+/// These words belong to chai itself. Postman and Bruno each add other words, which differ.
+const CHAI_WORDS: &str = "() a above all an any below closeTo contain contains deep empty eq eql eqls equal equals exist \
+    false greaterThan gt gte include includes key keys least length lengthOf lessThan lt lte match matches members most \
+    NaN nested not null ok oneOf ordered own property satisfy string true undefined within";
+
+/// Translates `pm.expect(value).to.…`.
+pub fn on_value(chain: &Chain<'_>) -> Option<Edit> {
+    let ["pm", "expect", "()", words @ ..] = &chain.words[..] else { return None };
+    let is_chai =
+        |word: &&str| JOINING_WORDS.contains(word) || CHAI_WORDS.split_whitespace().any(|known| known == *word);
+    (chain.is_statement() && words.iter().all(is_chai)).then(|| chain.with_callee("expect"))
 }
 
-/// Handles response assertions on other values, such as the result of `pm.sendRequest`, which chai does not know.
-pub fn translate_other_responses(script: &mut Script) {
-    for dot in 1..script.tokens.len() {
-        let words: Vec<_> = script.members(dot).take(3).collect();
-        let is_left = script.replaced[dot].is_none()
-            && matches!(words[..], ["to", "have", "status" | "header"] | ["to", "be", "success"]);
-        if is_left && !(words[2] == "status" && translate_other_status(script, dot)) {
-            script
-                .warnings
-                .add("`to.have.header` and its like are translated only for `pm.response`, and fail elsewhere");
+/// Translates `pm.response.to.…`. Words such as `ok` are not among them, because they also look at the reason.
+pub fn on_response(chain: &Chain<'_>) -> Option<Edit> {
+    let words = &chain.words[2..];
+    let (joining, last) =
+        words.split_at(words.iter().position(|word| !JOINING_WORDS.contains(word) && *word != "not")?);
+    let to = if joining.contains(&"not") { "to.not" } else { "to" };
+    let within = |range: &str| format!("expect(res.getStatus()).{to}.be.within({range})");
+    let text = match (last, &chain.arguments().unwrap_or_default()[..]) {
+        (["status", "()"], [Expression::NumericLiteral(code)]) => {
+            format!("expect(res.getStatus()).{to}.equal({})", code.value)
         }
-    }
+        (["header", "()"], [name]) => {
+            format!("expect(res.getHeaders()).{to}.have.property({})", json!(literal_text(name)?.to_lowercase()))
+        }
+        (["header", "()"], [name, value]) if to == "to" && is_single_header(literal_text(name)?) => {
+            format!("expect(res.getHeader({})).to.equal({})", json!(literal_text(name)?), json!(literal_text(value)?))
+        }
+        (["success"], _) => within("200, 299"),
+        (["redirection"], _) => within("300, 399"),
+        (["clientError"], _) => within("400, 499"),
+        (["serverError"], _) => within("500, 599"),
+        (["error"], _) => within("400, 599"),
+        _ => return None,
+    };
+    chain.is_statement().then_some(Edit { span: chain.span, text })
 }
 
-/// Translates the `.to.have.status(…)` at `dot`, if it follows a variable or an `expect(…)`.
-fn translate_other_status(script: &mut Script, dot: usize) -> bool {
-    let (subject, open) = (dot - 1, dot + 6);
-    let call = subject.checked_sub(1).and_then(|last| script.tokens[last].inside);
-    let follows_expect = script.text(subject) == ")" && call.is_some_and(|call| script.before(call) == "expect");
-    if script.text(open) != "(" || !(follows_expect || is_variable(script, subject)) {
-        return false;
-    }
-    if !follows_expect {
-        script.wrap(subject..dot, "expect");
-    }
-    let key = if script.text(open + 1).starts_with(QUOTES) { "status" } else { "code" };
-    script.replace(open - 1..open + 1, format!("property(\"{key}\", "));
-    true
+/// Bruno gives `Set-Cookie` as a list, and Postman gives the last one.
+pub fn is_single_header(name: &str) -> bool {
+    !name.eq_ignore_ascii_case("set-cookie")
 }

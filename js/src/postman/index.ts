@@ -1,0 +1,4 @@
+// Postman's script API, built on Bruno's. An import puts the bundle of this folder into the collection, so nothing here
+// may use more than Bruno's own script API.
+export { fillRequest, run } from './run';
+export { configure } from './settings';
