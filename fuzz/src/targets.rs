@@ -84,6 +84,7 @@ fn interpolation(input: &str) {
 }
 
 fn curl(input: &str) {
-    let outcome = crate::import::curl::read(input, &mut Warnings::default());
+    let files = crate::import::curl::Files(&|path| Ok(path.to_owned()));
+    let outcome = crate::import::curl::read(input, files, &mut Warnings::default());
     assert!(outcome.is_ok() || outcome.is_err_and(|error| matches!(error.code, Code::ParseError | Code::TooLarge)));
 }

@@ -3,6 +3,7 @@
 //! the requests of an OpenAPI description up to its new versions.
 
 mod curl;
+mod curl_files;
 mod input;
 mod kept;
 mod openapi;
@@ -15,6 +16,7 @@ mod sync;
 mod warnings;
 mod write;
 
+use self::curl_files::CurlFiles;
 pub use self::input::{Input, Source};
 use self::outline::Outline;
 use self::source::Content;
@@ -42,7 +44,8 @@ pub fn prepare(workspace: &Workspace, input: Input, kind: Option<Kind>, target: 
             .hint("leave them out to add to `collection_path`, or leave that out"));
     }
     let mut warnings = Warnings::default();
-    let outline = input.read(workspace, |text, origin| read(text, kind, origin, is_nested, &mut warnings))?;
+    let files = CurlFiles::new(workspace, target.collection_path.as_deref());
+    let outline = input.read(workspace, |text, origin| read(text, kind, origin, &files, is_nested, &mut warnings))?;
     Ok(Import { outline, target, warnings })
 }
 
@@ -52,7 +55,14 @@ impl Import {
     }
 }
 
-fn read(text: String, kind: Option<Kind>, origin: Origin, is_nested: bool, warnings: &mut Warnings) -> Result<Outline> {
+fn read(
+    text: String,
+    kind: Option<Kind>,
+    origin: Origin,
+    files: &CurlFiles,
+    is_nested: bool,
+    warnings: &mut Warnings,
+) -> Result<Outline> {
     let outline = match source::read(text, kind)? {
         Content::OpenApi(root) => {
             let description = Description::new(root, origin)?;
@@ -64,7 +74,7 @@ fn read(text: String, kind: Option<Kind>, origin: Origin, is_nested: bool, warni
             outline
         }
         Content::Postman(export) => postman::read(export, is_nested, warnings)?,
-        Content::Curl(commands) => curl::read(&commands, warnings)?,
+        Content::Curl(commands) => curl::read(&commands, curl::Files(&|path| files.text(path)), warnings)?,
     };
     if outline.top.request_count() == 0 && (outline.needs_own_folder || outline.environments.is_empty()) {
         let causes = std::mem::take(warnings).into_lines().join("; ");

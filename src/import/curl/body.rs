@@ -1,70 +1,52 @@
 //! Builds the body from a command's data, form and upload options.
 
+use percent_encoding::utf8_percent_encode;
+use serde::de::IgnoredAny;
 use url::form_urlencoded;
 
+use super::files::Files;
+use super::form;
+use super::headers::Headers;
 use super::options::Options;
-use crate::import::parts::{self, FORM, add_header_unless_set, body_mode, file_body, multipart_body, part};
+use crate::import::parts::{self, FORM, body_mode, file_body, multipart_body};
 use crate::import::warnings::Warnings;
-use crate::model::{Body, BodyMode, Entry, MediaType, Part, PartKind};
+use crate::model::{Body, BodyMode, Entry, UNRESERVED};
 use crate::variables::placeholders;
 
-/// Joins the data options as curl does, or returns `None` if there are none.
-pub fn data(options: &Options, warnings: &mut Warnings) -> Option<String> {
-    let (mut pieces, is_query) = (Vec::new(), options.has("get"));
-    for (name, value) in options.iter() {
-        match name {
-            "data-urlencode" if value.contains('=') || !value.contains('@') => pieces.push(urlencoded(value)),
-            "data-urlencode" => warnings.add("`--data-urlencode` with a file is not carried over"),
-            _ if name.starts_with("data") || name == "json" => match data_file(name, value) {
-                None => pieces.push(value.to_owned()),
-                Some(_) if is_query => warnings.add("a query from a file is not carried over"),
-                Some(_) => {}
-            },
-            _ => {}
-        }
+pub fn build(
+    upload: Option<&str>,
+    options: &Options,
+    headers: &mut Headers,
+    files: Files,
+    warnings: &mut Warnings,
+) -> Body {
+    let has_data = !options.has("get") && data_options(options).next().is_some();
+    let fields = form::fields(options, files, warnings);
+    if [has_data, upload.is_some(), !fields.is_empty()].into_iter().filter(|is_given| *is_given).count() > 1 {
+        warnings.add("curl refuses `-F`, `-T` and `-d` together, and only the first of those three is carried over");
     }
-    (!pieces.is_empty()).then(|| pieces.join(if options.has("json") { "" } else { "&" }))
-}
-
-/// Escapes the content of a `--data-urlencode` value, which is `content`, `=content` or `name=content`.
-pub fn urlencoded(field: &str) -> String {
-    let (name, content) = field.split_once('=').unwrap_or(("", field));
-    let is_variable = placeholders(content).next().is_some_and(|found| found.span == (0..content.len()));
-    let content =
-        if is_variable { content.to_owned() } else { form_urlencoded::byte_serialize(content.as_bytes()).collect() };
-    if name.is_empty() { content } else { format!("{name}={content}") }
-}
-
-pub fn body(options: &Options, data: Option<String>, headers: &mut Vec<Entry>, warnings: &mut Warnings) -> Body {
-    let fields: Vec<_> = options.iter().filter_map(|(name, field)| form_field(name, field)).collect();
     if !fields.is_empty() {
         return multipart_body(fields);
     }
-    if let Some(path) = options.last("upload-file") {
-        return file_body(path, parts::header(headers, "content-type").unwrap_or("application/octet-stream"));
-    }
-    let media_type = parts::header(headers, "content-type").unwrap_or(FORM).to_owned();
-    let mut files = options.iter().filter_map(|(name, value)| data_file(name, value));
-    if !options.has("get")
-        && let Some(path) = files.next()
-    {
-        if data.is_some() || files.next().is_some() {
-            warnings.add("a body is one file or text, so only the first file is sent");
+    if let Some(path) = upload {
+        if headers.get("content-type").is_none() {
+            headers.remove("content-type");
         }
+        return file_body(path, headers.get("content-type").unwrap_or_default());
+    }
+    if !has_data {
+        return Body::default();
+    }
+    let default_type = if headers.is_removed("content-type") { "" } else { FORM };
+    let media_type = headers.get("content-type").unwrap_or(default_type).to_owned();
+    if let Some(path) = whole_file(options, files, warnings) {
         return file_body(path, &media_type);
     }
-    let Some(text) = data else { return Body::default() };
-    match body_mode(&media_type) {
-        BodyMode::FormUrlEncoded if let Some(fields) = form_fields(&text) => parts::form_body(fields),
-        BodyMode::MultipartForm if let Some(parts) = raw_parts(&text, &media_type) => {
-            headers.retain(|header| !header.name.eq_ignore_ascii_case("content-type"));
-            multipart_body(parts)
-        }
-        _ => {
-            add_header_unless_set(headers, "Content-Type", &media_type);
-            parts::text_body(&media_type, text)
-        }
-    }
+    text_body(joined_data(options, files, warnings).unwrap_or_default(), &media_type, headers)
+}
+
+fn data_options(options: &Options) -> impl Iterator<Item = (&str, &str)> {
+    options.iter().filter(|(name, _)| name.starts_with("data") || *name == "json")
 }
 
 fn data_file<'a>(option: &str, value: &'a str) -> Option<&'a str> {
@@ -74,47 +56,91 @@ fn data_file<'a>(option: &str, value: &'a str) -> Option<&'a str> {
     }
 }
 
-/// Splits form data into fields. Returns `None` if the text is not a form, or if saving it as fields would change it.
+fn drops_line_ends(option: &str) -> bool {
+    matches!(option, "data" | "data-ascii")
+}
+
+/// Returns the path of the file that is the whole body, if the request can send that file as it is.
+fn whole_file<'a>(options: &'a Options, files: Files, warnings: &mut Warnings) -> Option<&'a str> {
+    let [(option, value)] = data_options(options).collect::<Vec<_>>()[..] else { return None };
+    let path = data_file(option, value).filter(|path| *path != "-")?;
+    if drops_line_ends(option) {
+        match files.0(path) {
+            Ok(text) if text.contains(['\r', '\n']) => return None,
+            Ok(_) => {}
+            Err(_) => warnings.add_for(path, "a file is sent with its line ends, and curl's `-d` leaves them out"),
+        }
+    }
+    Some(path)
+}
+
+/// Joins the data options as curl does, or returns `None` if there are none.
+pub fn joined_data(options: &Options, files: Files, warnings: &mut Warnings) -> Option<String> {
+    let mut joined: Option<String> = None;
+    for (option, value) in data_options(options) {
+        let piece = match data_file(option, value) {
+            None if option == "data-urlencode" => urlencoded(value, files, warnings),
+            None => Some(value.to_owned()),
+            Some(path) if drops_line_ends(option) => {
+                files.copy(path, warnings).map(|text| text.replace(['\r', '\n'], ""))
+            }
+            Some(path) => files.copy(path, warnings),
+        };
+        match (&mut joined, piece) {
+            (Some(text), Some(piece)) => text.extend([if option == "json" { "" } else { "&" }, &piece]),
+            (None, piece) => joined = piece,
+            (Some(_), None) => {}
+        }
+    }
+    joined
+}
+
+/// Escapes a `--data-urlencode` value, which is `content`, `=content`, `name=content`, `@file` or `name@file`.
+pub fn urlencoded(field: &str, files: Files, warnings: &mut Warnings) -> Option<String> {
+    let (name, content) = match (field.split_once('='), field.split_once('@')) {
+        (Some((name, content)), _) => (name, content.to_owned()),
+        (None, Some((name, path))) => (name, files.copy(path, warnings)?),
+        (None, None) => ("", field.to_owned()),
+    };
+    let escaped = |text| utf8_percent_encode(text, UNRESERVED).to_string().replace("%20", "+");
+    let mut output = if name.is_empty() { String::new() } else { format!("{name}=") };
+    let mut rest = 0;
+    for placeholder in placeholders(&content) {
+        output.extend([&escaped(&content[rest..placeholder.span.start]), &content[placeholder.span.clone()]]);
+        rest = placeholder.span.end;
+    }
+    Some(output + &escaped(&content[rest..]))
+}
+
+/// Saves the text in the mode that suits its type, unless Bruno would send other bytes from that mode.
+fn text_body(text: String, media_type: &str, headers: &mut Headers) -> Body {
+    let mode = body_mode(media_type);
+    if mode == BodyMode::FormUrlEncoded
+        && let Some(fields) = form_fields(&text)
+    {
+        return parts::form_body(fields);
+    }
+    if let Some(fields) = form::raw_parts(&text, media_type) {
+        headers.remove("content-type");
+        return multipart_body(fields);
+    }
+    headers.add_default("Content-Type", media_type);
+    let is_changed = text.trim() != text || text.contains('\r') || (mode == BodyMode::Json && may_have_comments(&text));
+    parts::text_body(if is_changed { "text/plain" } else { media_type }, text)
+}
+
+/// Bruno removes comments from a body of the mode `json`. Valid JSON has none.
+fn may_have_comments(json: &str) -> bool {
+    (json.contains("//") || json.contains("/*")) && serde_json::from_str::<IgnoredAny>(json).is_err()
+}
+
+/// Splits form data into fields. Returns `None` if encoding the fields again would not give the same text.
 fn form_fields(text: &str) -> Option<Vec<Entry>> {
-    let is_form = !text.starts_with(['{', '[', '<']) && text.split('&').all(|pair| pair.find('=') > Some(0));
     let fields: Vec<_> = form_urlencoded::parse(text.as_bytes()).map(|(name, value)| Entry::new(name, value)).collect();
-    let is_plain = |text: &str| text.trim() == text && !text.contains(['\r', '\n', char::REPLACEMENT_CHARACTER]);
-    (is_form && fields.iter().all(|field| is_plain(&field.name) && is_plain(&field.value))).then_some(fields)
-}
-
-/// Reads `name=text` or `name=@path`. Either may be followed by `;type=…`.
-fn form_field(option: &str, field: &str) -> Option<Part> {
-    let (name, value) = field.split_once('=').unwrap_or((field, ""));
-    if option != "form" {
-        return (option == "form-string").then(|| part(Entry::new(name, value), PartKind::Text, ""));
-    }
-    let (value, media_type) = value.split_once(";type=").unwrap_or((value, ""));
-    let (value, kind) = match value.strip_prefix(['@', '<']) {
-        Some(path) => (path.split(";filename=").next()?, PartKind::File),
-        None => (value, PartKind::Text),
-    };
-    let unquoted = value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-    let value = unquoted.map_or_else(|| value.to_owned(), |inner| inner.replace("\\\"", "\"").replace("\\\\", "\\"));
-    Some(part(Entry::new(name, value), kind, media_type.split(";filename=").next()?))
-}
-
-/// Reads a multipart body as browsers copy it: the bytes that were sent, without the contents of files.
-fn raw_parts(text: &str, media_type: &str) -> Option<Vec<Part>> {
-    let media_type = MediaType::parse(media_type);
-    if !media_type.is_form_data() {
-        return None;
-    }
-    let boundary = media_type.parameter("boundary")?;
-    let text = format!("\n{}", text.replace("\r\n", "\n"));
-    let delimiter = format!("\n--{boundary}");
-    let sections = text.split(&delimiter).skip(1).take_while(|section| !section.starts_with("--"));
-    let read = |section: &str| {
-        let (head, content) = section.split_once("\n\n").unwrap_or((section, ""));
-        let quoted = |key: &str| Some(head.split_once(key)?.1.split_once('"')?.0);
-        let fields = head.lines().filter_map(|line| line.split_once(':'));
-        let media_type = fields.into_iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
-        let (value, kind) = quoted(" filename=\"").map_or((content, PartKind::Text), |path| (path, PartKind::File));
-        Some(part(Entry::new(quoted(" name=\"")?, value), kind, media_type.map_or("", |(_, value)| value)))
-    };
-    sections.map(read).collect::<Option<Vec<_>>>().filter(|parts| !parts.is_empty())
+    let mut encoded = form_urlencoded::Serializer::new(String::new());
+    encoded.extend_pairs(fields.iter().map(|field| (&field.name, &field.value)));
+    let is_same = encoded.finish().replace("%7B%7B", "{{").replace("%7D%7D", "}}") == text;
+    let is_plain = |text: &str| text.trim() == text && !text.contains(['\r', '\n']);
+    let can_be_saved = |field: &Entry| !field.name.is_empty() && is_plain(&field.name) && is_plain(&field.value);
+    (is_same && !fields.is_empty() && fields.iter().all(can_be_saved)).then_some(fields)
 }

@@ -4,18 +4,18 @@ use crate::error::{Code, Error, Result};
 use crate::import::warnings::Warnings;
 
 /// Each word is a short option's letter followed by its long name. It takes a value if the long option does.
-const SHORT: &str = "#progress-bar 0http1.0 4ipv4 6ipv6 Auser-agent Ccontinue-at Ddump-header Ecert Fform Gget Hheader \
+const SHORT: &str = "#progress-bar 4ipv4 6ipv6 Auser-agent Ccontinue-at Ddump-header Ecert Fform Gget Hheader \
     Ihead Jremote-header-name Kconfig Llocation Nno-buffer Oremote-name Sshow-error Tupload-file Uproxy-user Xrequest \
     Yspeed-limit bcookie ccookie-jar ddata ereferer ffail ggloboff iinclude kinsecure mmax-time nnetrc ooutput \
     qdisable rrange ssilent uuser vverbose wwrite-out xproxy yspeed-time ztime-cond";
 
 const USED_VALUES: &str = "request url url-query header user user-agent referer cookie range data data-raw data-ascii \
     data-binary data-urlencode json form form-string upload-file max-time max-redirs oauth2-bearer aws-sigv4 proxy";
-const USED_FLAGS: &str = "get head location location-trusted insecure basic digest ntlm";
+const USED_FLAGS: &str = "get head location location-trusted insecure basic digest ntlm globoff";
 /// These options change only what curl prints or how it connects, so they are ignored without a warning.
 const IGNORED_VALUES: &str = "output write-out dump-header cookie-jar stderr trace trace-ascii";
-const IGNORED_FLAGS: &str = "compressed silent show-error verbose include fail fail-with-body globoff no-buffer disable \
-    progress-bar no-progress-meter remote-name remote-header-name http1.0 http1.1 http2 ipv4 ipv6";
+const IGNORED_FLAGS: &str = "compressed silent show-error verbose include fail fail-with-body no-buffer disable \
+    progress-bar no-progress-meter remote-name remote-header-name http1.1 ipv4 ipv6";
 /// These options are not carried over. They are listed so that their values are not taken for URLs.
 const UNSUPPORTED_VALUES: &str = "cert key cacert capath cert-type key-type pass ciphers config connect-timeout connect-to \
     continue-at resolve interface limit-rate retry retry-delay retry-max-time proxy-user proxy-header noproxy socks5 \
@@ -26,10 +26,13 @@ const UNSUPPORTED_VALUES: &str = "cert key cacert capath cert-type key-type pass
 pub struct Options(Vec<(String, String)>);
 
 impl Options {
-    pub fn read(mut words: impl Iterator<Item = String>, warnings: &mut Warnings) -> Result<Self> {
+    /// Reads the words up to the end, or up to `--next`.
+    pub fn read(words: &mut impl Iterator<Item = String>, warnings: &mut Warnings) -> Result<Self> {
         let mut options = Self(Vec::new());
         while let Some(word) = words.next() {
-            if let Some(long) = word.strip_prefix("--") {
+            if matches!(&*word, "--next" | "-:") {
+                break;
+            } else if let Some(long) = word.strip_prefix("--") {
                 let (name, value) = long.split_once('=').map_or((long, None), |(name, value)| (name, Some(value)));
                 options.add(
                     name,

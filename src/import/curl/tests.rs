@@ -2,6 +2,14 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::import::parts;
+use crate::model::{AuthMode, Entry, RequestSpec};
+
+/// The only file is `a.txt`, which has two lines.
+const FILES: Files = Files(&|path| match path {
+    "a.txt" => Ok("a=1\r\nb\n".to_owned()),
+    _ => Err(Error::new(Code::NotFound, "there is no such file")),
+});
 
 fn split(text: &str) -> Vec<Vec<String>> {
     words::split(text, &mut Warnings::default()).unwrap()
@@ -9,7 +17,7 @@ fn split(text: &str) -> Vec<Vec<String>> {
 
 fn one(command: &str) -> (RequestSpec, Vec<String>) {
     let mut warnings = Warnings::default();
-    let mut requests = read(command, &mut warnings).unwrap().top.requests;
+    let mut requests = read(command, FILES, &mut warnings).unwrap().top.requests;
     assert_eq!(requests.len(), 1);
     (requests.remove(0).request, warnings.into_lines())
 }
@@ -40,12 +48,12 @@ fn bash_and_cmd_are_split_as_their_shells_do() {
 fn options_are_read_as_curl_reads_them() {
     let (spec, warnings) = one("curl -sSLXPATCH --frob 3 --retry 2 -uann:p:w https://h/p -HA:1 -b a=1 > out | jq .");
     assert_eq!((&*spec.method, &*spec.url), ("PATCH", "https://h/p"));
-    assert_eq!(spec.headers, [Entry::new("A", "1"), Entry::new("Cookie", "a=1")]);
+    assert_eq!(spec.headers, [Entry::new("A", "1"), Entry::new("Cookie", "a=1"), Entry::new("Accept", "*/*")]);
     assert_eq!(spec.auth, parts::login(&AuthMode::Basic, "ann".into(), "p:w".into()));
     for named in ["`--frob`", "`--retry`", "neither an option nor a URL", "`jq`"] {
         assert!(warnings.iter().any(|warning| warning.contains(named)), "{named} in {warnings:?}");
     }
-    assert_eq!(one("curl h -A first -A last").0.headers, [Entry::new("User-Agent", "last")]);
+    assert_eq!(one("curl h -A first -A last").0.headers[0], Entry::new("User-Agent", "last"));
     let (spec, _) = one("curl -G h/p?a=1 -d b=2 --data-urlencode 'c=x y&'");
     assert_eq!((&*spec.method, &*spec.url, spec.params.len()), ("GET", "h/p?a=1&b=2&c=x+y%26", 3));
 }
@@ -53,7 +61,7 @@ fn options_are_read_as_curl_reads_them() {
 #[test]
 fn each_kind_of_data_gets_its_mode() {
     assert_eq!(
-        one("curl h -d a=1 -d b=x%20y").0.body,
+        one("curl h -d a=1 -d b=x+y").0.body,
         parts::form_body(vec![Entry::new("a", "1"), Entry::new("b", "x y")])
     );
     assert_eq!(one("curl h --json '{}'").0.body.json.as_deref(), Some("{}"));
@@ -64,6 +72,48 @@ fn each_kind_of_data_gets_its_mode() {
 }
 
 #[test]
+fn text_that_another_mode_would_change_is_saved_as_text() {
+    for (options, text) in [
+        ("-d a=1 -d 'b=x y'", "a=1&b=x y"),
+        ("-d a=x%20y", "a=x%20y"),
+        ("-d @a.txt", "a=1b"),
+        ("-d c --data-binary @a.txt", "c&a=1\r\nb\n"),
+        ("--data-urlencode 'n@a.txt'", "n=a%3D1%0D%0Ab%0A"),
+        ("--json '{/* c */}'", "{/* c */}"),
+    ] {
+        assert_eq!(one(&format!("curl h {options}")).0.body.text.as_deref(), Some(text), "{options}");
+    }
+}
+
+#[test]
+fn an_upload_names_its_file_and_has_no_type() {
+    for (url, expected) in [("h", "h/a%20b"), ("http://h/d/?q=1", "http://h/d/a%20b?q=1"), ("h/name", "h/name")] {
+        let (spec, _) = one(&format!("curl -T 'in/a b' '{url}'"));
+        assert_eq!((&*spec.url, &*spec.script.req), (expected, "req.deleteHeader('content-type');"));
+    }
+}
+
+#[test]
+fn each_difference_from_curl_is_named() {
+    for (options, named) in [
+        ("h -L -X DELETE", "redirect"),
+        ("h -X patch", "upper case"),
+        ("'h/[1-3]'", "for each of its values"),
+        ("'h/?q=\"a\"'", "percent-encoded"),
+        ("h -F 'f=@a.txt;filename=b'", "file name"),
+        ("h -F 'f=<missing'", "no such file"),
+        ("h -d @missing", "line ends"),
+        ("h -u ann", "password"),
+        ("h -H 'A: é'", "Latin-1"),
+        ("h -d $'\\xff'", "not UTF-8"),
+    ] {
+        let (_, warnings) = one(&format!("curl {options}"));
+        assert!(matches!(&warnings[..], [warning] if warning.contains(named)), "{options}: {warnings:?}");
+    }
+    assert_eq!(one("curl -L 'h/\\[1-3\\]?a[]={{b}}' -d c").1, [""; 0]);
+}
+
+#[test]
 fn a_broken_command_names_its_fault() {
     for (command, cause) in [
         ("curl 'h", "never closed"),
@@ -71,7 +121,7 @@ fn a_broken_command_names_its_fault() {
         ("curl -s", "0 URLs"),
         ("curl h\n-H a:1", "begins with the option"),
     ] {
-        let error = read(command, &mut Warnings::default()).err().unwrap();
+        let error = read(command, FILES, &mut Warnings::default()).err().unwrap();
         assert!(error.message.contains(cause), "{command}: {error:?}");
     }
 }
@@ -110,8 +160,8 @@ proptest! {
     }
 
     #[test]
-    fn any_text_is_read_or_refused(text in "curl (h|-[dFHGu]|--json|[ '\"\\\\^$&;={}@\né]|\\$'|\\\\[xu0]){0,24}") {
-        let outcome = read(&text, &mut Warnings::default());
+    fn any_text_is_read_or_refused(text in "curl (h|-[dFHGuT:]|--json|[ '\"\\\\^$&;={}@<,/\né]|\\$'|\\\\[xu0]){0,24}") {
+        let outcome = read(&text, FILES, &mut Warnings::default());
         prop_assert!(outcome.err().is_none_or(|error| error.code == Code::ParseError));
     }
 }

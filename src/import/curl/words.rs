@@ -14,6 +14,9 @@ pub fn split(text: &str, warnings: &mut Warnings) -> Result<Vec<Vec<String>>> {
     let input = &mut text.chars().peekable();
     if is_cmd(text) { split_cmd(input, &mut commands) } else { split_bash(input, &mut commands, warnings) }?;
     commands.end_command();
+    if commands.has_lost_bytes {
+        warnings.add("bytes that are not UTF-8 text are replaced; send them from a file");
+    }
     Ok(commands.done)
 }
 
@@ -29,6 +32,7 @@ struct Commands {
     words: Vec<String>,
     /// The current word is kept as bytes, because `$'\xc3\xa9'` writes one character as two escapes.
     word: Option<Vec<u8>>,
+    has_lost_bytes: bool,
 }
 
 impl Commands {
@@ -41,7 +45,10 @@ impl Commands {
     }
 
     fn end_word(&mut self) {
-        self.words.extend(self.word.take().map(|bytes| String::from_utf8_lossy(&bytes).into_owned()));
+        if let Some(bytes) = self.word.take() {
+            self.has_lost_bytes |= str::from_utf8(&bytes).is_err();
+            self.words.push(String::from_utf8_lossy(&bytes).into_owned());
+        }
     }
 
     fn end_command(&mut self) {
