@@ -3,15 +3,16 @@ const [WIDTH, LABELS, ROW] = [760, 210, 24];
 
 export const duration = (ms) => (ms >= 1000 ? `${(ms / 1000).toFixed(2)} s` : `${Number(ms.toPrecision(3))} ms`);
 
-/** `groups` maps a title to `{engine: milliseconds}`, with ours first. */
+/** `groups` maps a title to `{engine: {wall}}`, in milliseconds. */
 export function chart(groups) {
   let y = 6;
   const shapes = Object.entries(groups).flatMap(([title, times]) => {
-    const slowest = Math.max(...Object.values(times));
+    const slowest = Math.max(...Object.values(times).map(({ wall }) => wall));
     const heading = `<text x="12" y="${(y += ROW + 6)}" font-weight="bold">${title}</text>`;
-    const bars = Object.entries(times).map(([engine, ms], index) => {
+    const bars = Object.entries(times).map(([engine, { wall: ms }]) => {
+      const colour = engine.startsWith('bruno-headless') ? '#1a7f4b' : '#9aa4b0';
       const length = Math.max(1.5, (ms / slowest) * (WIDTH - LABELS - 90)).toFixed(1);
-      const bar = `<rect x="${LABELS}" y="${(y += ROW) - 14}" width="${length}" height="18" fill="${index ? '#9aa4b0' : '#1a7f4b'}"/>`;
+      const bar = `<rect x="${LABELS}" y="${(y += ROW) - 14}" width="${length}" height="18" fill="${colour}"/>`;
       return `<text x="12" y="${y}">${engine}</text>${bar}<text x="${LABELS + Number(length) + 8}" y="${y}">${duration(ms)}</text>`;
     });
     return [heading, ...bars];

@@ -56,18 +56,6 @@ export function bru(number, url, blocks) {
   return all.map(([name, lines]) => `${name} {\n${lines.map((line) => `  ${line}\n`).join('')}}\n`).join('\n');
 }
 
-/** A request with two scripts and three tests. */
-export const scriptedRequest = (api, number) =>
-  bru(number, `${api}/items/10`, {
-    'script:pre-request': [`req.setHeader("x-number", "${number}");`],
-    'script:post-response': ['bru.setVar("last", res.body.items[9].id);'],
-    tests: [
-      'test("answers", () => expect(res.status).to.equal(200));',
-      'test("counts", () => expect(res.body).to.have.property("count", 10));',
-      'test("is on sale", () => expect(res.body.items[0].tags).to.include("sale"));',
-    ],
-  });
-
 export function folderOf(files) {
   const folder = mkdtempSync(join(scratch, 'c-'));
   for (const [path, text] of files) {
@@ -102,7 +90,8 @@ export async function withDaemon(binary, workspace, work, settings = {}) {
       if (result.isError || status !== 'passed') throw new Error(`${name}: ${result.content[0].text.slice(0, 500)}`);
       return result.structuredContent;
     };
-    return await work({ call, startMs, memory: () => memoryOf(child.pid), peak: () => mebibytes(`${child.pid}/status`, 'VmHWM') });
+    const [cpu, memory] = [() => cpuOf(child.pid), () => memoryOf(child.pid)];
+    return await work({ call, startMs, cpu, memory, peak: () => mebibytes(`${child.pid}/status`, 'VmHWM') });
   } finally {
     agent.destroy();
     child.kill();
@@ -113,9 +102,23 @@ function mebibytes(file, field) {
   return readFileSync(`/proc/${file}`, 'utf8').match(new RegExp(`^${field}:\\s+(\\d+)`, 'm'))[1] / 1024;
 }
 
-/** Of a process and its children, with the pages that they share counted once. */
-function memoryOf(pid) {
+function withChildren(pid) {
   const lists = readdirSync(`/proc/${pid}/task`).map((task) => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8'));
-  const all = [pid, ...(lists.join(' ').match(/\d+/g) ?? [])];
-  return all.reduce((sum, each) => sum + mebibytes(`${each}/smaps_rollup`, 'Pss'), 0);
+  return [pid, ...(lists.join(' ').match(/\d+/g) ?? [])];
 }
+
+/** Returns the memory of a process and its children, with the pages that they share counted once. */
+function memoryOf(pid) {
+  return withChildren(pid).reduce((sum, each) => sum + mebibytes(`${each}/smaps_rollup`, 'Pss'), 0);
+}
+
+/** Returns the CPU time in ms that a process has used itself, and that its ended children have. */
+function cpuTimes(pid) {
+  const ticks = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1).split(' ').slice(11, 15);
+  const [user, system, childrenUser, childrenSystem] = ticks.map((count) => count * 10);
+  return { own: user + system, ended: childrenUser + childrenSystem };
+}
+
+const cpuOf = (pid) => withChildren(pid).map(cpuTimes).reduce((sum, { own, ended }) => sum + own + ended, 0);
+
+export const cpuOfEndedChildren = () => cpuTimes(process.pid).ended;

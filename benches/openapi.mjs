@@ -1,11 +1,8 @@
-// The benchmark of a large OpenAPI description: node benches/openapi.mjs, after cargo build --release. BIN names another binary.
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-
+// The benchmark of a large OpenAPI description: node benches/openapi.mjs. It builds the release binary, unless BIN names one.
 import { duration } from './chart.mjs';
-import { bru, folderOf, median, settled, startApi, timed, withDaemon } from './harness.mjs';
+import { bru, folderOf, median, releaseBinary, settled, startApi, timed, withDaemon } from './harness.mjs';
 
-const binary = process.env.BIN ?? join(fileURLToPath(new URL('..', import.meta.url)), 'target/release/bruno-headless');
+const binary = releaseBinary();
 const api = await startApi();
 const DESCRIPTION_BYTES = 13e6;
 const OPERATIONS = 1100;

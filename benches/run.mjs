@@ -1,67 +1,28 @@
 // The benchmark: node benches/run.mjs [CHART.svg]. It builds the release binary, unless BIN names one,
 // and installs Bruno's CLI beside the interop tests. hurl takes part if HURL names it. Linux only.
-import { execFile } from 'node:child_process';
 import { existsSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 
 import { chart, duration } from './chart.mjs';
-import {
-  bru, collection, folderOf, median, releaseBinary, root, row, scriptedRequest, setUp, settled, startApi, table, timed, withDaemon,
-} from './harness.mjs';
+import { bru, collection, median, releaseBinary, root, row, setUp, settled, table, timed, withDaemon } from './harness.mjs';
+import { besidePeers } from './peers.mjs';
+import { api, asserted, scripted } from './requests.mjs';
 
 const binary = releaseBinary();
 const brunoCli = join(root, 'tests/interop/node_modules/@usebruno/cli/bin/bru.js');
 if (!existsSync(brunoCli)) setUp('npm', '--prefix', 'tests/interop', 'ci', '--ignore-scripts');
 
-const api = await startApi();
 const FIRST = { collection_path: '.', item_pathname: 'f0/r0.bru' };
 const mib = (figure) => `${figure.toFixed(0)} MiB`;
-const runProgram = (program, args, cwd) => timed(() => promisify(execFile)(program, args, { cwd, env: {}, maxBuffer: 1 << 28 }));
-const runBruno = (cwd, sandbox) => runProgram(process.execPath, [brunoCli, 'run', '-r', '--sandbox', sandbox], cwd);
 
-const asserted = (number, items = 10) =>
-  bru(number, `${api}/items/${items}`, { assert: ['res.status: eq 200', `res.body.count: eq ${items}`, 'res.body.items[0].tags: length 2'] });
-const scripted = (number) => scriptedRequest(api, number);
-
-const oursPerRequest = async (requestOf) =>
-  withDaemon(binary, await settled(collection(1000, requestOf)), async ({ call }) =>
-    (await median(7, () => timed(() => call('bruno_run_collection', { collection_path: '.' })))) / 1000);
-
-/** What one more request costs, so that its start-up is left out. */
-async function brunoPerRequest(requestOf, sandbox, more) {
-  const [few, many] = [collection(1, requestOf), collection(1 + more, requestOf)];
-  return ((await runBruno(many, sandbox)) - (await runBruno(few, sandbox))) / more;
-}
-
-async function hurlPerRequest() {
-  const entry = `GET ${api}/items/10\nHTTP 200\n[Asserts]\njsonpath "$.count" == 10\njsonpath "$.items[0].tags" count == 2\n\n`;
-  const folder = folderOf([['all.hurl', entry.repeat(1000)]]);
-  return (await median(7, () => runProgram(process.env.HURL, ['--no-output', 'all.hurl'], folder))) / 1000;
-}
-
-async function besidePeers() {
-  const one = collection(1, scripted);
-  const groups = {
-    'A request with three assertions, in a collection': {
-      'bruno-headless': await oursPerRequest((number) => asserted(number)),
-      ...(process.env.HURL && { hurl: await hurlPerRequest() }),
-      'Bruno CLI, no sandbox': await brunoPerRequest((number) => asserted(number), 'developer', 300),
-    },
-    'A request with two scripts and three tests, in a collection': {
-      'bruno-headless': await oursPerRequest(scripted),
-      'Bruno CLI, no sandbox': await brunoPerRequest(scripted, 'developer', 300),
-      'Bruno CLI, safe sandbox': await brunoPerRequest(scripted, 'safe', 20),
-    },
-    'That request on its own': {
-      'bruno-headless': await withDaemon(binary, one, ({ call }) => median(501, () => timed(() => call('bruno_run_request', FIRST)))),
-      'Bruno CLI, no sandbox': await median(3, () => runBruno(one, 'developer')),
-    },
-  };
-  table('Work', 'Engine', 'Time');
-  for (const [title, times] of Object.entries(groups)) {
-    Object.entries(times).forEach(([engine, ms], index) => row(index ? '' : title, engine, duration(ms)));
+async function thePeers() {
+  const groups = await besidePeers({ binary, brunoCli, hurl: process.env.HURL });
+  table('Work', 'Engine', 'Wall time', 'CPU time');
+  for (const [title, figures] of Object.entries(groups)) {
+    for (const [index, [engine, { wall, cpu }]] of Object.entries(figures).entries()) {
+      row(index ? '' : title, engine, duration(wall), cpu === undefined ? '' : duration(cpu));
+    }
   }
   if (process.argv[2]) writeFileSync(process.argv[2], chart(groups));
 }
@@ -106,6 +67,6 @@ async function largeThings() {
 }
 
 console.log(`${cpus().length} cores of ${cpus()[0].model}, Node ${process.version}`);
-await besidePeers();
+await thePeers();
 await theDaemon();
 await largeThings();

@@ -4,11 +4,11 @@ import { cpus } from 'node:os';
 
 import { startValkey } from '../tests/interop/valkey.js';
 import { duration } from './chart.mjs';
-import { collection, releaseBinary, row, scriptedRequest, settled, startApi, table, timed, withDaemon } from './harness.mjs';
+import { collection, releaseBinary, row, settled, table, timed, withDaemon } from './harness.mjs';
+import { scripted } from './requests.mjs';
 
 const binary = releaseBinary();
-const [api, store] = [await startApi(), await startValkey()];
-const scripted = (number) => scriptedRequest(api, number);
+const store = await startValkey();
 const oneCall = (call) => call('bruno_run_request', { collection_path: '.', item_pathname: 'f0/r0.bru' });
 const middle = (figures) => figures.toSorted((a, b) => a - b)[Math.floor(figures.length / 2)];
 const withStore = (workspace, work) =>

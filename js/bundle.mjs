@@ -8,9 +8,14 @@ import { build } from 'esbuild';
 
 /** These libraries are pure JavaScript, and both sandboxes offer them. */
 const SHARED = [
-  'ajv', 'ajv-formats', 'chai', 'chai-string', 'cheerio', 'crypto-js', 'jsonwebtoken', 'lodash', 'moment', 'nanoid',
-  'tv4', 'uuid', 'xml2js', 'yaml',
+  'ajv', 'ajv-formats', 'chai-string', 'cheerio', 'crypto-js', 'jsonwebtoken', 'lodash', 'moment', 'nanoid', 'tv4',
+  'uuid', 'xml2js', 'yaml',
 ];
+/** Both sandboxes also have these libraries, each of which is made from the given source. */
+const ASSEMBLED = {
+  chai: "module.exports = require('./src/chai').default;",
+  'schema-formats': "module.exports = require('ajv-formats/dist/formats').fullFormats;",
+};
 /** Maps each Node module that the safe sandbox needs to the package that replaces it. */
 const SHIMS = {
   assert: 'assert/', buffer: 'buffer/', events: 'events/', 'node-stream': 'stream-browserify', 'node-url': 'url/', 'node-util': 'util/',
@@ -75,6 +80,7 @@ function licence(folder) {
 const reExport = (from) => `module.exports = require(${JSON.stringify(from)});`;
 await Promise.all([
   ...SHARED.map((name) => library(name, reExport(name), ['safe', 'developer'])),
+  ...Object.entries(ASSEMBLED).map(([name, source]) => library(name, source, ['safe', 'developer'])),
   ...Object.entries(SHIMS).map(([name, from]) => library(name, reExport(from), ['safe'])),
   library('url', URL_CLASSES, ['safe']),
   library('csv-parse-sync', reExport('csv-parse/sync'), ['safe', 'developer']),

@@ -7,14 +7,21 @@ export interface NodeEnvironment {
 }
 
 const loaded = new Map<string, { exports: unknown }>();
+const adapters = new Map<string, (exports: never) => void>();
 let environment: NodeEnvironment;
 
 export function setNodeEnvironment(given: NodeEnvironment): void {
   environment = given;
 }
 
+/** Has `adapt` change a library's exports once the library is loaded. */
+export function adaptLibrary<T>(name: string, adapt: (exports: T) => void): void {
+  adapters.set(name, adapt);
+}
+
 /** Returns a library's exports, or `undefined` if there is no such library. */
 export function library<T = unknown>(name: string): T {
+  platform.recordUse?.(name);
   let module = loaded.get(name);
   if (!module) {
     // A bundle's name is that of a file, so it has no slash.
@@ -23,6 +30,7 @@ export function library<T = unknown>(name: string): T {
     // The module is cached before it runs, because a library may read the lazy global that would load it again.
     loaded.set(name, (module = { exports: {} }));
     load(module, module.exports, (other: string) => environment.builtIn(other) ?? library(other), environment.process);
+    adapters.get(name)?.(module.exports as never);
   }
   return module.exports as T;
 }

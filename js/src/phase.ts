@@ -12,9 +12,10 @@ import { reportBody, res } from './globals/res';
 import { abandonTests, hasPendingTests, test } from './globals/test';
 import { tell } from './host';
 import { job, setJob } from './job';
-import { folderOf } from './libraries';
+import { adaptLibrary, folderOf } from './libraries';
 import { reportProgress } from './progress';
 import type { Failure, JobMessage, Script } from './protocol';
+import { shareMetaSchema } from './schema/ajv';
 import { parse } from './values';
 
 let running = false;
@@ -23,6 +24,7 @@ let failure: Failure | undefined;
 /** Installs the globals that do not depend on the job. */
 export function install(require: (name: string) => unknown): void {
   Error.stackTraceLimit = 40;
+  adaptLibrary('ajv', shareMetaSchema);
   Object.assign(globalThis, { bru, test, console, require }, installChai());
   watchJsonParse();
 }

@@ -9,6 +9,8 @@ interface Platform {
   /** Runs `code` as a global script, under the file name `name`. */
   evaluate(code: string, name: string): unknown;
   library(name: string): LibraryFunction | undefined;
+  /** Tells a safe worker which libraries are worth loading before its next jobs. */
+  recordUse?(library: string): void;
 }
 
 declare const platform: Platform;

@@ -23,6 +23,9 @@ export type Assertion = { expression: string, operator: Operator, operand: strin
 
 export type AssertionFields = { status: Verdict, lhsExpr: string, rhsExpr: string, operator: Operator, rhsOperand: string, error?: string, };
 
+export type Bytes = { "text": string }
+  | { "words": [Array<number>, number] };
+
 export type Cookie = { key: string, value: string, domain: string | null, path: string | null, secure: boolean, httpOnly: boolean, expires: string | null, maxAge: number | null, sameSite: string | null, };
 
 export type Draft = { name: string, tags: Array<string>, method: string, url: string, pathParams: Array<Entry>, headers: Array<Entry>, omittedHeaders: Array<string>, body: unknown, bodyMode: string, authMode: string, timeoutMs: number | null, maxRedirects: number | null, parseResponseJson: boolean, };
@@ -38,7 +41,7 @@ export type Failure = { message: string, at?: Location, expected?: string, actua
 
 export type FetchTask = { method: string, url: string, headers: Array<[string, string]>, body?: Payload, timeoutMs?: number, maxRedirects?: number, binary: boolean, };
 
-export enum FrameKind { "Notice" = 0, "Question" = 1, "Ready" = 2, "OutOfMemory" = 3, "NeedMemory" = 4, "Unconfined" = 5 }
+export enum FrameKind { "Notice" = 0, "Question" = 1, "Ready" = 2, "OutOfMemory" = 3, "NeedMemory" = 4, "Unconfined" = 5, "Preloaded" = 6 }
 
 export type GrpcCall = { hook: ScriptSlot, methodType: string | null, protoPath: string | null, message: GrpcMessage | null, metadata: Array<[string, string]>, end: GrpcEnd | null, };
 
@@ -46,7 +49,7 @@ export type GrpcEnd = { statusCode: number, statusText: string, duration: number
 
 export type GrpcMessage = { sent: boolean, data: JsonValue, timestamp: number, };
 
-export type Hash = "sha256" | "sha384" | "sha512";
+export type Hash = "md5" | "sha1" | "sha256" | "sha384" | "sha512";
 
 export type JobCode = { "scripts": Array<Script> }
   | { "assertions": Array<Assertion> }
@@ -70,6 +73,7 @@ export type LogLine = { level: string, message: string, };
 export type NativeCall = { "randomBytes": number }
   | { "decode": { label: string, data: string, fatal: boolean, keepBom: boolean, } }
   | { "hmac": { key: string, hash: Hash, data: string, } }
+  | { "digest": { hash: Hash, key: Bytes | null, data: Bytes, } }
   | { "keyInfo": string }
   | { "sign": Signing }
   | { "verify": [Signing, string] };
@@ -78,6 +82,7 @@ export type NativeResult = { "kind": "error", "value": ErrorFields }
   | { "kind": "randomBytes", "value": Array<number> }
   | { "kind": "decode", "value": { encoding: string, text: string, } }
   | { "kind": "hmac", "value": string }
+  | { "kind": "digest", "value": Array<number> }
   | { "kind": "keyInfo", "value": KeyInfo }
   | { "kind": "sign", "value": string }
   | { "kind": "verify", "value": boolean };

@@ -27,6 +27,11 @@ impl CpuTimer {
         Self { worker, limit, worker_start, daemon_time: Duration::ZERO, next_check: Instant::now() + limit }
     }
 
+    /// Leaves out the time so far, which the worker spent before it began the job.
+    pub fn restart(&mut self) {
+        *self = Self::start(self.worker, self.limit);
+    }
+
     /// Returns the earliest time at which a job that computes on one core can reach its limit.
     pub fn next_check(&self) -> Instant {
         self.next_check

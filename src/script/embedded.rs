@@ -19,6 +19,11 @@ pub fn bytecode(name: &str) -> Option<&'static [u8]> {
     find(BYTECODE, name)
 }
 
+/// Returns the same name with a static lifetime, if a safe worker has such a library.
+pub fn library_name(name: &str) -> Option<&'static str> {
+    BYTECODE.iter().map(|(known, _)| *known).find(|known| *known == name)
+}
+
 /// Returns the source of the script API or of a library, for Node.
 pub fn source(name: &str) -> Option<&'static [u8]> {
     find(SOURCES, name)

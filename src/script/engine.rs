@@ -140,6 +140,10 @@ async fn check_syntax(worker: &mut Worker, code: &str, script_timeout: Duration)
                 worker.memory.resize(bytes).await;
                 worker.send(b"").await?;
             }
+            Frame::Preloaded(bytes) => {
+                worker.charge_preloaded(bytes);
+                timer.restart();
+            }
             _ => return Err(Error::new(Code::Internal, "the worker sent an unexpected message during a syntax check")),
         }
     }

@@ -35,6 +35,7 @@ pub struct Worker {
     /// A large frame leaves a large read buffer behind, which is freed by not reusing the worker.
     has_large_buffer: bool,
     idle_bytes: usize,
+    preloaded_bytes: usize,
     /// The worker's share of the memory budget.
     pub memory: Reservation,
 }
@@ -61,7 +62,17 @@ impl Worker {
         let stderr = StderrTail::follow(child.stderr.take().ok_or(io::ErrorKind::BrokenPipe)?);
         let socket =
             LengthDelimitedCodec::builder().max_frame_length(MAX_FRAME_BYTES).new_read(UnixStream::from_std(ours)?);
-        Ok(Self { child, pid, sandbox, socket, stderr, has_large_buffer: false, idle_bytes: expected_bytes, memory })
+        Ok(Self {
+            child,
+            pid,
+            sandbox,
+            socket,
+            stderr,
+            has_large_buffer: false,
+            idle_bytes: expected_bytes,
+            preloaded_bytes: 0,
+            memory,
+        })
     }
 
     pub fn pid(&self) -> Pid {
@@ -85,7 +96,14 @@ impl Worker {
 
     /// Returns the memory that the worker is charged at the start of a job.
     pub fn idle_bytes(&self) -> usize {
-        self.idle_bytes
+        self.idle_bytes + self.preloaded_bytes
+    }
+
+    /// The libraries are already in memory. If they do not fit the budget now, they are charged when the job ends.
+    pub fn charge_preloaded(&mut self, bytes: usize) {
+        self.preloaded_bytes = bytes;
+        let idle_bytes = self.idle_bytes();
+        self.memory.try_resize(idle_bytes);
     }
 
     pub fn measure_memory(&self) -> usize {

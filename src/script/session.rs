@@ -103,6 +103,10 @@ impl<'a, 'r> WorkerSession<'a, 'r> {
                 }
                 self.worker.send(b"").await?;
             }
+            Frame::Preloaded(bytes) => {
+                self.worker.charge_preloaded(bytes);
+                self.timer.restart();
+            }
             Frame::Unconfined(_) => {}
         }
         Ok(None)

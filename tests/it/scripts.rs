@@ -2,6 +2,7 @@
 
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod confinement;
+mod libraries;
 mod limits;
 mod memory;
 mod requests;

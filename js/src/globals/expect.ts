@@ -1,10 +1,12 @@
 // `expect` and `assert`: chai, with the assertions that Bruno adds to it.
-import type Ajv from 'ajv';
 import type { ErrorObject } from 'ajv';
 import { messageOf } from '../failure';
 import { tell } from '../host';
 import { library } from '../libraries';
-import { isObject, isPlain, once, stringify } from '../values';
+import { newAjv } from '../schema/ajv';
+import { DRAFT_7 } from '../schema/keywords';
+import { surelyMatches } from '../schema/simple';
+import { isObject, isPlain, stringify } from '../values';
 import { isInTest } from './test';
 
 declare global {
@@ -24,11 +26,9 @@ interface Subject {
 }
 
 const MAX_SCHEMA_ERRORS = 10;
-const DRAFT_7 = /^http:\/\/json-schema\.org\/draft-07\/schema#?$/;
 
 let chai: Chai.ChaiStatic & { util: { eql(one: unknown, other: unknown): boolean } };
 let bareExpects = 0;
-const schemaChecker = once(newAjv);
 
 /** This `expect` never causes the warning about calls outside `test()`. */
 export let uncountedExpect: Chai.ExpectStatic;
@@ -63,15 +63,10 @@ function jsonSchema(this: Subject, schema: { $schema?: string }, options?: objec
   if (schema?.$schema && !DRAFT_7.test(schema.$schema)) {
     throw new chai.AssertionError(`Unsupported JSON Schema version: "${schema.$schema}"; use draft-07, or remove $schema`);
   }
-  let validate;
-  try {
-    validate = compileSchema(schema, options);
-  } catch (error) {
-    throw new chai.AssertionError(`JSON schema compile error: ${messageOf(error)}`);
-  }
+  const errors = !options && surelyMatches(schema, this._obj) ? null : schemaErrors(schema, this._obj, options);
   this.assert(
-    validate(this._obj),
-    `expected #{this} to match JSON schema: ${describeErrors(validate.errors ?? [])}`,
+    errors === null,
+    `expected #{this} to match JSON schema: ${describeErrors(errors ?? [])}`,
     'expected #{this} to not match JSON schema',
   );
 }
@@ -87,18 +82,15 @@ function describeErrors(errors: ErrorObject[]): string {
   return shown.join('; ');
 }
 
-function compileSchema(schema: object, options?: object) {
-  if (options) return newAjv(options).compile(schema);
-  // One shared Ajv validates all schemas, because an instance's first validation compiles the slow meta-schema.
-  void schemaChecker().validateSchema(schema, true);
-  // A new Ajv compiles each schema, so that two schemas may have the same `$id`.
-  return newAjv({ validateSchema: false }).compile(schema);
-}
-
-function newAjv(options?: object): Ajv {
-  const ajv = new (library<typeof Ajv>('ajv'))({ allErrors: true, ...options });
-  library<(ajv: Ajv) => void>('ajv-formats')(ajv);
-  return ajv;
+function schemaErrors(schema: object, value: unknown, options?: object): ErrorObject[] | null {
+  let validate;
+  try {
+    // A new Ajv compiles each schema, so that two schemas may have the same `$id`.
+    validate = newAjv(options).compile(schema);
+  } catch (error) {
+    throw new chai.AssertionError(`JSON schema compile error: ${messageOf(error)}`);
+  }
+  return validate(value) ? null : (validate.errors ?? []);
 }
 
 function jsonBody(this: Subject, ...given: unknown[]): void {

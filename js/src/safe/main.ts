@@ -1,9 +1,10 @@
 // The safe sandbox, in QuickJS. The top level of this file runs once, before the heap's snapshot is taken.
 import { hasTasks, waitForTasks } from '../host';
-import { library, setNodeEnvironment } from '../libraries';
+import { adaptLibrary, library, setNodeEnvironment } from '../libraries';
 import { end, fail, hasFailed, install, isAwaiting, warnOfRejection } from '../phase';
 import { defineLazily } from '../values';
 import { crypto } from './crypto';
+import { hashNatively } from './hashing';
 import { watchLocaleMethods } from './locale';
 import { native } from './native';
 import { nodeShims } from './node';
@@ -16,6 +17,7 @@ export { begin, fail } from '../phase';
 const unhandled = new Map<unknown, unknown>();
 
 setNodeEnvironment(nodeShims);
+adaptLibrary('crypto-js', hashNatively);
 install(require);
 watchLocaleMethods();
 // The engine's own generator would start from the same state after every reset.
@@ -29,6 +31,15 @@ defineLazily(globalThis, {
   jwt: () => require('jsonwebtoken'),
   ...Object.fromEntries(['axios', 'moment', 'nanoid', 'path', 'tv4', 'uuid'].map((name) => [name, () => require(name)])),
 }, false);
+
+/** Loads libraries before a snapshot, and leaves no global behind that would tell a script so. */
+export function preload(names: string[]): void {
+  const before = new Set(Reflect.ownKeys(globalThis));
+  for (const name of names) library(name);
+  for (const key of Reflect.ownKeys(globalThis)) {
+    if (!before.has(key)) Reflect.deleteProperty(globalThis, key);
+  }
+}
 
 /** Waits for one event and handles it, or ends the phase and returns false. It is called when no microtask is left. */
 export function handleNextEvent(): boolean {

@@ -26,6 +26,7 @@ pub enum FrameKind {
     OutOfMemory = 3,
     NeedMemory = 4,
     Unconfined = 5,
+    Preloaded = 6,
 }
 
 /// A frame that the daemon has received.
@@ -39,6 +40,8 @@ pub enum Frame {
     NeedMemory(usize),
     /// A safe worker that is starting could not apply these restrictions to itself.
     Unconfined(String),
+    /// A safe worker has loaded libraries since its last job, and holds this many bytes more than when it started.
+    Preloaded(usize),
 }
 
 impl Frame {
@@ -57,6 +60,9 @@ impl Frame {
             Some((&kind, _)) if kind == FrameKind::OutOfMemory as u8 => return Err(out_of_memory()),
             Some((&kind, digits)) if kind == FrameKind::NeedMemory as u8 => {
                 serde_json::from_slice(digits).map(|bytes: usize| Self::NeedMemory(bytes.min(MAX_HEAP_BYTES)))
+            }
+            Some((&kind, digits)) if kind == FrameKind::Preloaded as u8 => {
+                serde_json::from_slice(digits).map(|bytes: usize| Self::Preloaded(bytes.min(MAX_HEAP_BYTES)))
             }
             Some((&kind, text)) if kind == FrameKind::Unconfined as u8 => {
                 Ok(Self::Unconfined(String::from_utf8_lossy(text).into_owned()))

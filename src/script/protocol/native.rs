@@ -20,6 +20,12 @@ pub enum NativeCall {
         hash: Hash,
         data: String,
     },
+    /// The call computes a hash for crypto-js, or an HMAC if it has a key.
+    Digest {
+        hash: Hash,
+        key: Option<Bytes>,
+        data: Bytes,
+    },
     /// The call describes this key in PEM.
     KeyInfo(String),
     Sign(Signing),
@@ -34,8 +40,13 @@ pub enum NativeCall {
 pub enum NativeResult {
     Error(ErrorFields),
     RandomBytes(Vec<u8>),
-    Decode { encoding: String, text: String },
+    Decode {
+        encoding: String,
+        text: String,
+    },
     Hmac(String),
+    /// The digest as big-endian words.
+    Digest(Vec<i32>),
     KeyInfo(KeyInfo),
     Sign(String),
     Verify(bool),
@@ -55,9 +66,30 @@ pub struct Signing {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Hash {
+    Md5,
+    Sha1,
     Sha256,
     Sha384,
     Sha512,
+}
+
+/// The two forms in which crypto-js takes bytes.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Bytes {
+    Text(String),
+    /// Big-endian words, and the number of their bytes that count.
+    Words(Vec<i32>, usize),
+}
+
+impl Bytes {
+    pub fn into_vec(self) -> Vec<u8> {
+        match self {
+            Self::Text(text) => text.into_bytes(),
+            Self::Words(words, length) => words.into_iter().flat_map(i32::to_be_bytes).take(length).collect(),
+        }
+    }
 }
 
 /// What Node's `KeyObject` says about a key.

@@ -1,10 +1,10 @@
-//! Computes what QuickJS lacks: random bytes, text decoding and signatures.
+//! Computes what QuickJS lacks: random bytes, text decoding, hashes and signatures.
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use encoding_rs::Encoding;
 
-use super::keys::{Key, hmac, script_error};
+use super::keys::{Key, hash_of, hmac, script_error};
 use crate::error::Result;
 use crate::script::protocol::{NativeCall, NativeResult, Signing, from_base64};
 
@@ -27,6 +27,13 @@ fn compute(call: NativeCall) -> Result<NativeResult> {
         NativeCall::Decode { label, data, fatal, keep_bom } => decode(&label, &from_base64(&data)?, fatal, keep_bom)?,
         NativeCall::Hmac { key, hash, data } => {
             NativeResult::Hmac(BASE64_STANDARD.encode(hmac(hash, &from_base64(&key)?, &from_base64(&data)?)?))
+        }
+        NativeCall::Digest { hash, key, data } => {
+            let digest = match key {
+                Some(key) => hmac(hash, &key.into_vec(), &data.into_vec())?,
+                None => hash_of(hash, &data.into_vec())?,
+            };
+            NativeResult::Digest(digest.as_chunks().0.iter().copied().map(i32::from_be_bytes).collect())
         }
         NativeCall::KeyInfo(pem) => NativeResult::KeyInfo(Key::from_pem(&pem)?.describe()?),
         NativeCall::Sign(Signing { key, hash, pss, data }) => {

@@ -24,6 +24,11 @@ impl GrowthControl {
         Self { channel, base_bytes: AtomicUsize::new(0), granted_bytes: AtomicUsize::new(usize::MAX) }
     }
 
+    /// The daemon answers no question between two jobs, so the heap grows freely while libraries are preloaded.
+    pub fn finish_job(&self) {
+        self.granted_bytes.store(usize::MAX, Relaxed);
+    }
+
     pub fn start_job(&self, heap_bytes: usize) {
         self.base_bytes.store(heap_bytes, Relaxed);
         self.granted_bytes.store(heap_bytes + INCLUDED_HEAP_BYTES, Relaxed);

@@ -11,7 +11,7 @@
 //!
 //! 1. **QuickJS** keeps its runtime, contexts, atoms and objects in memory from this allocator. Its static variables
 //!    point into the region only while `Atomics.wait` blocks. No frame of it is on the stack during a restore.
-//! 2. **The worker** holds only handles that are older than the snapshot, so the snapshot's reference counts include
+//! 2. **The worker** holds only handles that are older than every snapshot, so a snapshot's reference counts include
 //!    them. The handles of a job cannot outlive `Context::with`, and the functions in `natives.rs` keep none.
 //! 3. **rquickjs** boxes each Rust function, and frees the box when the JavaScript function is collected. All such
 //!    functions are older than the snapshot, and the API's `platform` object keeps them alive. Scripts cannot reach
@@ -83,8 +83,8 @@ impl Heap {
     /// Undoes every allocation and every write since the snapshot.
     ///
     /// # Safety
-    /// The snapshot must be this heap's latest, and QuickJS must not be running. Every pointer into the heap that is used
-    /// afterwards must have been valid when the snapshot was taken.
+    /// The snapshot must be this heap's, and no earlier snapshot may have been restored since it was taken. QuickJS must
+    /// not be running. Every pointer into the heap that is used afterwards must have been valid at the snapshot.
     pub unsafe fn restore(self, Snapshot(copy): &Snapshot) {
         let start = self.state.as_ptr().cast::<MaybeUninit<u8>>();
         let grown = self.used_bytes() - copy.len();

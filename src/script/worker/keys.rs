@@ -1,4 +1,4 @@
-//! HMAC, and RSA and elliptic-curve keys, for JSON Web Tokens.
+//! Hashes, HMAC, and RSA and elliptic-curve keys, for crypto-js and JSON Web Tokens.
 
 use std::sync::Once;
 
@@ -10,6 +10,11 @@ use openssl::sign::{RsaPssSaltlen, Signer, Verifier};
 use crate::error::{Code, Error, Result};
 use crate::net::pem;
 use crate::script::protocol::{Hash, KeyDetails, KeyInfo};
+
+pub fn hash_of(hash: Hash, data: &[u8]) -> Result<Vec<u8>> {
+    start_openssl();
+    Ok(openssl::hash::hash(digest(hash), data).map_err(script_error)?.to_vec())
+}
 
 pub fn hmac(hash: Hash, key: &[u8], data: &[u8]) -> Result<Vec<u8>> {
     start_openssl();
@@ -87,6 +92,8 @@ fn describe(key: &PKeyRef<impl HasPublic>, is_private: bool) -> Result<KeyInfo> 
 
 fn digest(hash: Hash) -> MessageDigest {
     match hash {
+        Hash::Md5 => MessageDigest::md5(),
+        Hash::Sha1 => MessageDigest::sha1(),
         Hash::Sha256 => MessageDigest::sha256(),
         Hash::Sha384 => MessageDigest::sha384(),
         Hash::Sha512 => MessageDigest::sha512(),

@@ -7,6 +7,7 @@ mod growth;
 mod heap;
 mod keys;
 mod natives;
+mod preload;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod seccomp;
 
@@ -19,6 +20,7 @@ use channel::Channel;
 use confine::confine;
 use growth::GrowthControl;
 use heap::Heap;
+use preload::LibraryUse;
 use rquickjs::{Context, Ctx, Function, Object, Persistent, Runtime, Value, qjs};
 
 use super::protocol::FrameKind;
@@ -30,6 +32,8 @@ const THREAD_STACK_BYTES: usize = 16 << 20;
 const SCRIPT_STACK_BYTES: usize = 4 << 20;
 /// Most jobs allocate less than this, so they need no garbage collection before the reset frees everything.
 const FIRST_COLLECTION_BYTES: usize = 16 << 20;
+/// A smaller heap has no room to spare for libraries that a script may not use.
+const MIN_HEAP_BYTES_TO_PRELOAD: usize = 64 << 20;
 const FLUSH_INTERVAL: Duration = Duration::from_millis(25);
 
 /// The main function of a worker process, which the binary calls when its argument is `script-worker`.
@@ -76,18 +80,33 @@ fn serve(channel: &'static Channel, heap_bytes: usize) -> WorkerResult<()> {
     let heap = Heap::map(heap_bytes, growth)?;
     let runtime = Runtime::new_with_alloc(heap)?;
     let context = Context::full(&runtime)?;
-    let api = warm_up(&runtime, &context, channel)?;
+    let libraries: &LibraryUse = Box::leak(Box::default());
+    let api = libraries.ignoring(|| warm_up(&runtime, &context, channel, libraries))?;
     let refused = confine(heap_bytes);
     if !refused.is_empty() {
         channel.send(FrameKind::Unconfined, &refused.join("; "))?;
     }
 
-    let snapshot = heap.snapshot();
+    let (base, base_bytes) = (heap.snapshot(), heap.size());
+    let mut preloaded = Vec::new();
+    let mut with_libraries = None;
     loop {
         channel.send(FrameKind::Ready, "")?;
-        // SAFETY: the snapshot is this heap's, and QuickJS is not running. `runtime`, `context` and `api` are older than
-        // the snapshot, and no other handle outlives `Context::with`. The note in `heap.rs` covers rquickjs's own state.
-        unsafe { heap.restore(&snapshot) };
+        growth.finish_job();
+        let wanted = libraries.finish_job();
+        if wanted != preloaded && heap_bytes >= MIN_HEAP_BYTES_TO_PRELOAD {
+            // SAFETY: as for the restore below. The other snapshot is replaced before it could be restored again.
+            unsafe { heap.restore(&base) };
+            libraries.ignoring(|| context.with(|ctx| load_libraries(&api.clone().restore(&ctx)?, &wanted)))?;
+            collect_garbage(&runtime);
+            with_libraries = Some(heap.snapshot());
+            preloaded = wanted;
+            let heap_growth_and_snapshot = heap.size() - base_bytes + heap.size();
+            channel.send(FrameKind::Preloaded, &heap_growth_and_snapshot.to_string())?;
+        }
+        // SAFETY: the heap has grown from this snapshot, and QuickJS is not running. `runtime`, `context` and `api` are
+        // older than it, and no other handle outlives `Context::with`. The note in `heap.rs` covers rquickjs's own state.
+        unsafe { heap.restore(with_libraries.as_ref().unwrap_or(&base)) };
         growth.start_job(heap.size());
         let job = match channel.receive() {
             Err(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => return Ok(()),
@@ -102,10 +121,11 @@ fn warm_up(
     runtime: &Runtime,
     context: &Context,
     channel: &'static Channel,
+    libraries: &'static LibraryUse,
 ) -> WorkerResult<Persistent<Object<'static>>> {
     runtime.set_max_stack_size(SCRIPT_STACK_BYTES);
     let api = context.with(|ctx| {
-        let loaded = natives::load_api(&ctx, channel).map(|api| Persistent::save(&ctx, api));
+        let loaded = natives::load_api(&ctx, channel, libraries).map(|api| Persistent::save(&ctx, api));
         loaded.map_err(|error| rquickjs::CaughtError::from_error(&ctx, error).to_string())
     })?;
     let tracker = api.clone();
@@ -118,9 +138,17 @@ fn warm_up(
             ctx.catch();
         }
     })));
+    collect_garbage(runtime);
+    Ok(api)
+}
+
+fn load_libraries(api: &Object<'_>, names: &[&str]) -> rquickjs::Result<()> {
+    api.get::<_, Function>("preload")?.call((names.to_vec(),))
+}
+
+fn collect_garbage(runtime: &Runtime) {
     runtime.run_gc();
     runtime.set_gc_threshold(FIRST_COLLECTION_BYTES);
-    Ok(api)
 }
 
 /// Runs the event loop of one job.

@@ -9,22 +9,28 @@ use rquickjs::{Ctx, Function, Module, Object, Result, Value};
 
 use super::channel::Channel;
 use super::compute;
+use super::preload::LibraryUse;
 use crate::script::embedded;
 use crate::script::protocol::FrameKind;
 
 /// Runs the script API, and returns its exports.
-pub fn load_api<'js>(ctx: &Ctx<'js>, channel: &'static Channel) -> Result<Object<'js>> {
+pub fn load_api<'js>(ctx: &Ctx<'js>, channel: &'static Channel, libraries: &'static LibraryUse) -> Result<Object<'js>> {
     let module = Object::new(ctx.clone())?;
     let api = library(ctx.clone(), "api".into())?.ok_or(rquickjs::Error::Unknown)?;
-    api.call::<_, ()>((module.clone(), platform(ctx, channel)?))?;
+    api.call::<_, ()>((module.clone(), platform(ctx, channel, libraries)?))?;
     // The C library reads the time zone's file on first use, which must happen before the worker is confined.
     ctx.eval::<(), _>("new Date().toString()")?;
     module.get("exports")
 }
 
-fn platform<'js>(ctx: &Ctx<'js>, channel: &'static Channel) -> Result<Object<'js>> {
+fn platform<'js>(ctx: &Ctx<'js>, channel: &'static Channel, libraries: &'static LibraryUse) -> Result<Object<'js>> {
     let tell = move |message: String| or_exit(channel.send(FrameKind::Notice, &message));
     let ask = move |message: String| or_exit(channel.ask(FrameKind::Question, &message));
+    let record_use = move |name: String| {
+        if let Some(name) = embedded::library_name(&name) {
+            libraries.record(name);
+        }
+    };
 
     let platform = Object::new(ctx.clone())?;
     platform.set("safe", true)?;
@@ -32,6 +38,7 @@ fn platform<'js>(ctx: &Ctx<'js>, channel: &'static Channel) -> Result<Object<'js
     platform.set("ask", Function::new(ctx.clone(), ask)?)?;
     platform.set("evaluate", Function::new(ctx.clone(), evaluate)?)?;
     platform.set("library", Function::new(ctx.clone(), library)?)?;
+    platform.set("recordUse", Function::new(ctx.clone(), record_use)?)?;
     platform.set("random", Function::new(ctx.clone(), rand::random::<f64>)?)?;
     platform.set("compute", Function::new(ctx.clone(), |request: String| compute::answer(&request))?)?;
     Ok(platform)
