@@ -4,7 +4,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::places::in_text;
 use crate::format::passage::FileKind;
-use crate::format::yaml_to_json;
+use crate::format::parse_data;
 use crate::model::Format;
 use crate::workspace::SourceKind;
 
@@ -55,8 +55,8 @@ proptest! {
         mark in select(&["", "\u{feff}"][..]),
     ) {
         let text = format!("{mark}é: {open}{content}{close} \n# {{{{n}}}}\n");
-        if let Ok(before) = yaml_to_json(&text) {
-            let after = yaml_to_json(&renamed(Format::Yml, &text).unwrap()).unwrap();
+        if let Ok(before) = parse_data(&text) {
+            let after = parse_data(&renamed(Format::Yml, &text).unwrap()).unwrap();
             prop_assert_eq!(after["é"].as_str().unwrap(), before["é"].as_str().unwrap().replace("{{n}}", "{{new}}"));
         }
     }

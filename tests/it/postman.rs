@@ -118,7 +118,7 @@ async fn a_server_cannot_ask_for_a_variable_and_nobody_can_plant_code() {
     assert_eq!(verdicts(&daemon, json!({"collection_path": "c"})).await, ["shown {{key}}: pass", "reserved: fail"]);
 
     let with_code = json!({"collection_path": "c", "runtime_variables": {"postman-api.globals": "{}"}});
-    assert_eq!(daemon.fail("bruno_run_collection", with_code).await["code"], "invalid_argument");
+    assert_eq!(daemon.error("bruno_run_collection", with_code).await["code"], "invalid_argument");
 }
 
 #[tokio::test]
