@@ -16,11 +16,12 @@ pub(super) fn edit<S: Syntax<T>, T: Serialize + DeserializeOwned + Default>(text
     let old = S::read(text)?.unwrap_or_default().value;
     let before = definition(&old);
     let given = definition(new);
-    let settings = given.get("settings").cloned();
+    let max_redirects = given.pointer("/settings/maxRedirects").cloned();
     let mut asked = compare::with_unchanged_kept(&before, given);
-    // A setting that is stated can differ from an absent one even at its default: `maxRedirects: 5` overrides a script.
-    if let Some(settings) = settings {
-        asked["settings"] = settings;
+    // This is the one setting that differs from an absent one at its default, because it overrides a script's limit.
+    if let Some(Value::Object(settings)) = asked.get_mut("settings") {
+        settings.shift_remove("maxRedirects");
+        settings.extend(max_redirects.map(|limit| ("maxRedirects".to_owned(), limit)));
     }
     if asked == before {
         return Ok(Written { text: text.to_owned(), warnings: Vec::new() });

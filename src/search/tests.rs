@@ -3,8 +3,8 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::places::in_text;
-use crate::format::passage::FileKind;
 use crate::format::parse_data;
+use crate::format::passage::FileKind;
 use crate::model::Format;
 use crate::workspace::SourceKind;
 

@@ -14,7 +14,8 @@ async fn a_long_diff_is_cut_and_the_whole_change_is_saved() {
     edit["set"] = json!({"request.docs": docs});
     let changed = daemon.call("bruno_update_request", edit).await;
     let shown = changed["diff"].as_str().unwrap().strip_suffix("\n[the diff is cut here]\n").unwrap();
-    assert!((1599..=1600).contains(&shown.len()), "{}", shown.len());
+    let escaped_bytes = json!(shown).to_string().len() - 2;
+    assert!((1599..=1600).contains(&escaped_bytes), "{escaped_bytes}");
     assert_eq!(daemon.call("bruno_get_request", at).await["definition"]["request"]["docs"], docs);
 }
 

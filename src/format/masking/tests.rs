@@ -10,7 +10,7 @@ fn environment(secret: &str) -> String {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(15), ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(15), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn any_text_keeps_its_lines(text in r#"(value: |secret: true|name: a|- |vars:secret|'''|-----BEGIN PRIVATE KEY-----|\*{8}|[\n\r :|"\[\]{é\u{feff}]){0,30}"#) {
@@ -20,17 +20,24 @@ proptest! {
             drop(unmask(&masked, &text, environment));
         }
     }
+}
 
-    #[test]
-    fn one_damaged_character_does_not_show_a_secret(at in 0_usize..100, damage in r#"[\t\n :\["-]?"#, removed in 0_usize..2) {
-        let mut text = environment("secret: true\n    name: key\n    value: hunter22");
-        let at = at % text.find("hunter22").unwrap();
-        text.replace_range(at..at + removed, &damage);
-        let has_flag = text.contains("secret: true");
-        if has_flag && crate::format::yaml::parse_all(&text).is_err() {
-            prop_assert!(!mask(&text, YML).contains("hunter22"), "{text}");
+#[test]
+fn one_damaged_character_does_not_show_a_secret() {
+    let whole = environment("secret: true\n    name: key\n    value: hunter22");
+    let mut showing = Vec::new();
+    for at in 0..whole.find("hunter22").unwrap() {
+        for damage in ["", "\t", "\n", " ", ":", "[", "\"", "-"] {
+            for removed in [0, 1] {
+                let text = [&whole[..at], damage, &whole[at + removed..]].concat();
+                let is_broken = crate::format::yaml::parse_all(&text).is_err();
+                if is_broken && text.contains("secret: true") && mask(&text, YML).contains("hunter22") {
+                    showing.push(text);
+                }
+            }
         }
     }
+    assert_eq!(showing, [""; 0]);
 }
 
 #[test]

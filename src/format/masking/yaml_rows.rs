@@ -7,6 +7,7 @@ use crate::format::yaml::{self, Kind, Node};
 
 /// The keys of a variable that never hold its value.
 const OTHER_KEYS: [&str; 5] = ["name", "secret", "type", "disabled", "description"];
+const TOP_LEVEL_KEYS: [&str; 5] = ["name", "color", "extends", "variables", "externalSecrets"];
 const CONFLICT_MARKERS: [&str; 4] = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"];
 
 pub fn find(text: &str) -> Vec<Row> {
@@ -48,12 +49,15 @@ fn guess(text: &str) -> Vec<Row> {
         }
         if let Some(rest) = line.text.strip_prefix('-').filter(|rest| rest.is_empty() || rest.starts_with([' ', '\t']))
         {
-            std::mem::take(&mut item).finish(&mut rows);
+            // A stray dash may have parted a secret's flag from its name and value.
+            if !item.is_secret || !item.names.is_empty() {
+                std::mem::take(&mut item).finish(&mut rows);
+            }
             let text = rest.trim_start();
             line = Line { text, column: line.column + line.text.len() - text.len(), ..line };
         }
         match key_of(line) {
-            Some((key, rest)) if line.column == 0 && !matches!(key, "value" | "secret") && !rest.contains("value") => {
+            Some((key, rest)) if line.column == 0 && TOP_LEVEL_KEYS.contains(&key) && !rest.contains("value") => {
                 std::mem::take(&mut item).finish(&mut rows);
             }
             _ => item.add(line),
@@ -85,6 +89,7 @@ struct OpenValue {
 impl Item {
     fn add(&mut self, line: Line) {
         self.open_value = None;
+        self.is_secret |= line.text.contains("secret: true");
         match key_of(line) {
             Some(("value", rest)) => {
                 self.values.extend(line.span_of(rest));
@@ -99,8 +104,7 @@ impl Item {
                 }
             }
             pair => {
-                self.is_secret |=
-                    ["secret:", "secret ", "secret\"", "secret'"].iter().any(|flag| line.text.contains(flag));
+                self.is_secret |= may_have_flag(line);
                 self.unknown.extend(line.span_of(pair.map_or(line.text, |(_, rest)| rest)));
             }
         }
@@ -117,6 +121,8 @@ impl Item {
             _ => self.values.extend(line.span_of(line.text)),
         }
         open.has_begun = true;
+        // A value that has lost its indentation seems to hold the variables after it.
+        self.is_secret |= may_have_flag(line);
         true
     }
 
@@ -132,6 +138,10 @@ impl Item {
         rows.extend(self.values.iter().enumerate().map(|(index, value)| row(name_of(index), Some(value.clone()))));
         rows.extend(self.unknown.iter().map(|text| row(String::new(), Some(text.clone()))));
     }
+}
+
+fn may_have_flag(line: Line<'_>) -> bool {
+    ["secret:", "secret ", "secret\"", "secret'"].iter().any(|flag| line.text.contains(flag))
 }
 
 /// Splits a line that begins with one word, a colon and a blank into that word and the rest.

@@ -144,15 +144,17 @@ async fn folders_collections_and_environments_take_append() {
 }
 
 #[tokio::test]
-async fn a_setting_is_saved_and_removed_even_at_its_default() {
+async fn a_limit_of_redirects_is_saved_and_removed_even_at_its_default() {
     for (workspace, extension) in in_both_formats() {
         let daemon = Daemon::start(&workspace).await;
-        for (name, default) in [("maxRedirects", json!(5)), ("timeout", json!(0)), ("followRedirects", json!(true))] {
-            let (path, line) = (format!("settings.{name}"), format!("{name}: {default}"));
-            update(&daemon, json!({"set": {&path: default}})).await.unwrap();
-            assert!(workspace.read(&format!("c/a.{extension}")).contains(&line), "{line}");
-            update(&daemon, json!({"unset": [path]})).await.unwrap();
-            assert!(!workspace.read(&format!("c/a.{extension}")).contains(name), "{line}");
+        for (edit, is_stated) in [
+            (json!({"set": {"settings.timeout": 9}}), false),
+            (json!({"set": {"settings.maxRedirects": 5}}), true),
+            (json!({"set": {"request.method": "PUT"}}), true),
+            (json!({"unset": ["settings.maxRedirects"]}), false),
+        ] {
+            assert_eq!(update(&daemon, edit.clone()).await.unwrap()["count"], 2, "{edit}");
+            assert_eq!(workspace.read(&format!("c/a.{extension}")).contains("maxRedirects: 5"), is_stated, "{edit}");
         }
     }
 }
