@@ -56,6 +56,11 @@ async function largeThings() {
     'A 50 MB JSON response, with assertions': [(part) => collection(1, (number) => asserted(number, 480_000 * part)), (call) => call('bruno_run_request', FIRST)],
     'Editing and sending a 5 MB request file': [(part) => collection(1, longBody(50_000 * part)), readEditRun],
     'A run of 10,000 scripted requests': [(part) => collection(10_000 * part, scripted), (call) => call('bruno_run_collection', { collection_path: '.' })],
+    'Searching 20,000 requests for a variable': [(part) => collection(20_000 * part, scripted), (call) => call('bruno_search_content', { variable: 'last' })],
+    'Renaming a variable in 20,000 requests': [
+      (part) => collection(20_000 * part, scripted),
+      (call) => call('bruno_rename_variable', { collection_path: '.', from: 'last', to: 'latest' }),
+    ],
   };
   table('Work', 'Time', 'Peak memory', 'A tenth of it: time', 'Peak memory');
   for (const [title, [workspaceOf, work]] of Object.entries(cases)) {

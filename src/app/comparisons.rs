@@ -21,9 +21,16 @@ pub struct ComparedRuns {
 }
 
 pub async fn compare(runs: &Runs, files: &Files, given: ComparedRuns, wording: Arc<dyn Wording>) -> Result<Comparison> {
+    let paths = [given.before.clone(), given.after.clone()].into_iter().filter(|given| !is_run_id(given));
+    let file_bytes = files.read(move |workspace| Ok(paths.map(|path| workspace.report_size(&path)).sum())).await?;
+    let account = runs.runner.budget().open_account();
+    let mut for_files = account.charge(0);
+    for_files.resize(file_bytes).await;
     let before = json_report(runs, files, given.before.clone(), wording.clone()).await?;
     let after = json_report(runs, files, given.after.clone(), wording).await?;
+    let for_stored_runs = account.charge((before.len() + after.len()).saturating_sub(file_bytes));
     in_background(move || {
+        let _reservations = (for_files, for_stored_runs);
         let (before, after) = (RecordedRun::read(&before, &given.before)?, RecordedRun::read(&after, &given.after)?);
         Ok(compare::compare(&before, &after, &given.ignore))
     })

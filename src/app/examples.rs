@@ -5,16 +5,16 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::files::Files;
-use crate::blocking::in_background;
 use crate::error::{Code, Error, NextStep, Result, Wording};
 use crate::model::json::to_text;
 use crate::model::{
     Entry, Example, ExampleBody, ExampleRequest, ExampleResponse, MediaType, Param, Request, RequestKind,
+    names_a_secret,
 };
 use crate::run::{BodyWindow, ResponseView, RunView};
 use crate::state::RunRecord;
 use crate::workspace::operations::requests;
-use crate::workspace::{Changed, Edit, RequestChoice, SavedRequest, WriteOptions};
+use crate::workspace::{Changed, Edit, EnvironmentChoice, RequestChoice, SavedRequest, Workspace, WriteOptions};
 
 pub struct NewExample {
     /// A run with a single result needs no index.
@@ -37,14 +37,35 @@ pub async fn save(
     new: NewExample,
     options: WriteOptions,
     wording: Arc<dyn Wording>,
+    runs_mask_secrets: bool,
 ) -> Result<Changed<SavedRequest>> {
-    let Captured { request, name, response, warnings } =
-        in_background(move || capture(&RunView::new(record, wording), new)).await?;
+    let capturing = files.read(move |workspace| {
+        // The setting is about replies. A file is usually committed, so it gets no saved secret either way.
+        let secrets = if runs_mask_secrets { Vec::new() } else { saved_secrets(workspace, &record)? };
+        capture(&RunView::new(record, wording).masking(secrets), new)
+    });
+    let Captured { request, name, response, mut warnings } = capturing.await?;
+    if !runs_mask_secrets {
+        warnings.push("BRUNO_MASK_SECRETS is off, so only the secrets of environments and `.env` were masked".into());
+    }
     let edit_for = move |saved: &Request| Ok(adding_example(saved, name, response));
     let mut changed =
         files.write(options, move |transaction| requests::update(transaction, &request, None, edit_for)).await?;
     changed.warnings.extend(warnings);
     Ok(changed)
+}
+
+/// Returns the secrets that the workspace holds, for a run that has collected none.
+fn saved_secrets(workspace: &Workspace, record: &RunRecord) -> Result<Vec<String>> {
+    let mut values = Vec::from_iter(workspace.stored_secrets()?.all_values().cloned());
+    let collection = workspace.collection(&record.info.subject.collection_path)?;
+    if let Some(name) = record.info.subject.environment.clone()
+        && let Ok(active) = workspace.active_environment(Some(&collection), &EnvironmentChoice::Name(name))
+    {
+        values.extend(active.secrets.iter().filter_map(|name| active.variables.get(name)).cloned());
+    }
+    let dotenv = workspace.dotenv_variables(&collection)?.into_iter().filter(|(name, _)| names_a_secret(name));
+    Ok(values.iter().map(|value| to_text(value).into_owned()).chain(dotenv.map(|(_, value)| value)).collect())
 }
 
 fn capture(run: &RunView, new: NewExample) -> Result<Captured> {

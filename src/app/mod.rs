@@ -97,7 +97,11 @@ impl App {
     /// Finds the faults in a collection without sending anything. Without an `environment`, a variable of any
     /// environment counts as defined.
     pub async fn check(&self, collection_path: &str, environment: Option<&str>) -> Result<CheckResult> {
-        check::check(&self.config, &self.workspace, &self.runs.runner, collection_path, environment).await
+        let (config, path, environment) =
+            (self.config.clone(), collection_path.to_owned(), environment.map(str::to_owned));
+        let checking =
+            self.files.read(move |workspace| check::begin(&config, workspace, &path, environment.as_deref()));
+        checking.await?.finish(&self.runs.runner).await
     }
 
     /// Finds the lines that hold a text or a variable, in one collection or in the whole workspace.
@@ -106,12 +110,8 @@ impl App {
     }
 
     pub async fn rename_variable(&self, rename: Rename, options: WriteOptions) -> Result<Changed<EditedFiles>> {
-        // Contexts cannot be listed, but only a run can have put a value into one.
-        let has_contexts = !self.runs.list().await.is_ok_and(|runs| runs.is_empty());
         let workspace = self.workspace.clone();
-        self.files
-            .write(options, move |transaction| search::rename(transaction, &workspace, &rename, has_contexts))
-            .await
+        self.files.write(options, move |transaction| search::rename(transaction, &workspace, &rename)).await
     }
 
     /// Finds what differs between two runs.
@@ -127,13 +127,8 @@ impl App {
         options: WriteOptions,
         wording: Arc<dyn Wording>,
     ) -> Result<Changed<SavedRequest>> {
-        let mut saved = examples::save(&self.files, self.runs.find(run_id).await?, new, options, wording).await?;
-        if !self.config.mask_secrets {
-            saved
-                .warnings
-                .push("BRUNO_MASK_SECRETS is off, so the example has any secret that the response had".into());
-        }
-        Ok(saved)
+        let record = self.runs.find(run_id).await?;
+        examples::save(&self.files, record, new, options, wording, self.config.mask_secrets).await
     }
 
     pub fn status(&self) -> Status {

@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::resolver::first_step;
 use crate::javascript::Pattern;
 use crate::model::ScriptSlot;
+use crate::variables::first_step;
 use crate::workspace::{Collection, Item};
 
 /// The warnings name at most this many scripts, and this many placeholders for each.
@@ -92,7 +92,7 @@ impl<'a> ComputedNames<'a> {
             if placeholders.len() > MAX_NAMED {
                 names += &format!(" and {} more", placeholders.len() - MAX_NAMED);
             }
-            format!("{place}: the script computes a variable's name, so the check cannot tell whether it sets {names}")
+            format!("{place}: the script computes a name, so the check cannot tell whether it sets {names}")
         };
         let mut warnings = Vec::from_iter(self.hidden.iter().take(MAX_NAMED).map(describe));
         if self.hidden.len() > MAX_NAMED {

@@ -20,21 +20,22 @@ mod targets;
 mod templates;
 mod variables;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use tokio::task::block_in_place;
+use indexmap::IndexMap;
 
 use self::computed::ComputedNames;
 use self::declared::Declared;
 use self::file::File;
 pub use self::finding::{Finding, Severity};
 use self::finding::{Findings, Rule};
-use self::resolver::first_step;
 use self::subject::Subject;
+use crate::blocking::in_background;
 use crate::config::Config;
 use crate::error::{Code, Result};
 use crate::run::{Runner, unused_parts, unused_parts_above};
 use crate::script::SyntaxError;
+use crate::variables::first_step;
 use crate::workspace::Workspace;
 
 pub struct CheckResult {
@@ -43,32 +44,61 @@ pub struct CheckResult {
     pub warnings: Vec<String>,
 }
 
-/// Checks a collection. If no `environment` is named, a variable counts as defined when any environment has it.
-pub async fn check(
+/// A check that lacks only the syntax of its scripts, which the engine judges.
+#[derive(Default)]
+pub struct Unfinished {
+    findings: Findings,
+    warnings: Vec<String>,
+    /// Maps the code of each script to the files that hold it, each with the script's first line.
+    scripts: IndexMap<String, Vec<(String, u32)>>,
+}
+
+/// Begins the check of a collection, and blocks. If no `environment` is named, a variable counts as defined when any
+/// environment has it.
+pub fn begin(
     config: &Config,
     workspace: &Workspace,
-    runner: &Runner,
     collection_path: &str,
     environment: Option<&str>,
-) -> Result<CheckResult> {
-    let mut findings = Findings::default();
-    let collection = match block_in_place(|| workspace.collection(collection_path)) {
+) -> Result<Unfinished> {
+    let mut check = Unfinished::default();
+    let collection = match workspace.collection(collection_path) {
         Err(error) if error.code == Code::ParseError => {
-            findings.add_parse_errors([error]);
-            return Ok(CheckResult { findings: findings.into_sorted(), warnings: Vec::new() });
+            check.findings.add_parse_errors([error]);
+            return Ok(check);
         }
         other => other?,
     };
-    let plan = block_in_place(|| collection.plan(&[]))?;
-    findings.add_parse_errors(plan.parse_failures);
+    let plan = collection.plan(&[])?;
+    check.findings.add_parse_errors(plan.parse_failures);
     let files = File::all(&collection, &plan.items);
     let subject = Subject { config, workspace, collection: &collection, items: &plan.items, files: &files };
-    let warnings = block_in_place(|| {
-        check_files(subject, &mut findings);
-        check_variables(subject, environment, &mut findings)
-    })?;
-    check_syntax(&files, runner, &mut findings).await?;
-    Ok(CheckResult { findings: findings.into_sorted(), warnings })
+    check_files(subject, &mut check.findings);
+    check.warnings = check_variables(subject, environment, &mut check.findings)?;
+    for file in &files {
+        for &(slot, code) in &file.scripts {
+            check
+                .scripts
+                .entry(code.to_owned())
+                .or_default()
+                .push((file.name.to_owned(), file.line_in_script(slot, 1)));
+        }
+    }
+    Ok(check)
+}
+
+impl Unfinished {
+    pub async fn finish(self, runner: &Runner) -> Result<CheckResult> {
+        let Self { mut findings, warnings, scripts } = self;
+        for (code, places) in scripts {
+            let outcome = runner.syntax_error(&code).await.map_err(|error| error.in_file(&places[0].0))?;
+            let Some(SyntaxError { line, message }) = outcome else { continue };
+            for (file, first_line) in places {
+                findings.add(Rule::ScriptSyntax, &file, Some(first_line + line.saturating_sub(1)), &message);
+            }
+        }
+        in_background(move || Ok(CheckResult { findings: findings.into_sorted(), warnings })).await
+    }
 }
 
 /// Applies the rules that look at one file at a time.
@@ -109,22 +139,9 @@ fn check_variables(subject: Subject<'_>, chosen: Option<&str>, findings: &mut Fi
                 .iter()
                 .any(|name| after_responses.contains(name) || by_scripts.names.contains(*name))
     };
-    environments::check_secrets(subject, &all_environments, chosen, &is_set_later, findings)?;
+    let patterns = by_scripts.narrow_patterns();
+    let may_be_set = |name: &str| is_set_later(name) || patterns.iter().any(|pattern| pattern.matches(name));
+    environments::check_secrets(subject, &all_environments, chosen, &may_be_set, findings)?;
     let resolver = declared::resolver(subject, &environment, &is_set_later)?;
     Ok(variables::check(subject, resolver, ComputedNames::new(subject.collection, by_scripts.effects), findings))
-}
-
-async fn check_syntax(files: &[File<'_>], runner: &Runner, findings: &mut Findings) -> Result<()> {
-    let mut known = HashMap::new();
-    for file in files {
-        for &(slot, code) in &file.scripts {
-            if !known.contains_key(code) {
-                known.insert(code, runner.syntax_error(code).await.map_err(|error| error.in_file(file.name))?);
-            }
-            if let Some(SyntaxError { line, message }) = &known[code] {
-                findings.add(Rule::ScriptSyntax, file.name, Some(file.line_in_script(slot, *line)), message);
-            }
-        }
-    }
-    Ok(())
 }

@@ -2,25 +2,8 @@
 
 use super::file::enabled;
 use super::finding::{Findings, Rule};
-use crate::model::{Field, Operator, Request};
+use crate::model::{Field, Request, misspelt_operator};
 use crate::workspace::Saved;
-
-/// Each operator is listed with the names that other tools have for it.
-const ALIASES: [(&str, &str); 13] = [
-    ("eq", "= == === equal equals eql tobe toequal"),
-    ("neq", "!= !== <> ne noteq notequal notequals"),
-    ("gt", "> greaterthan"),
-    ("gte", ">= ge"),
-    ("lt", "< lessthan"),
-    ("lte", "<= le"),
-    ("in", "oneof"),
-    ("contains", "include includes"),
-    ("matches", "match regex"),
-    ("length", "len lengthof haslength"),
-    ("isDefined", "exists isnotnull notnull"),
-    ("isJson", "isobject"),
-    ("isTruthy", "istrue"),
-];
 
 pub(super) fn check(saved: &Saved<Request>, findings: &mut Findings) {
     for (index, assertion) in enabled(&saved.value.request.assertions) {
@@ -28,51 +11,9 @@ pub(super) fn check(saved: &Saved<Request>, findings: &mut Findings) {
         let under_eq = assertion.value.strip_prefix("eq ");
         let under_eq =
             under_eq.filter(|value| !saved.file.ends_with(".bru") && (value.contains(' ') || value.starts_with("is")));
-        if let Some((word, meant)) = misspelt_operator(under_eq.unwrap_or(&assertion.value)) {
-            let message =
-                format!("`{word}` is not an operator, so the whole value is compared as text; did you mean `{meant}`?");
+        if let Some(misspelt) = misspelt_operator(under_eq.unwrap_or(&assertion.value)) {
+            let message = misspelt.to_string();
             findings.add(Rule::UnknownOperator, &saved.file, saved.lines.of(Field::Assertion(index)), message);
-        }
-    }
-}
-
-/// Returns a misspelt operator and the operator that it resembles. A value with no operator is a valid operand of `eq`.
-fn misspelt_operator(value: &str) -> Option<(&str, &'static str)> {
-    let mut words = value.split_whitespace();
-    let (word, has_operand) = (words.next().filter(|word| word.len() < 20)?, words.next().is_some());
-    let folded = word.to_lowercase().replace(['_', '-'], "");
-    let is_like = |name: &&str| {
-        let typos = usize::from(name.len() > 5);
-        strsim::damerau_levenshtein(&folded, &name.to_lowercase()) <= typos
-    };
-    let by_alias =
-        || ALIASES.iter().find(|(_, aliases)| aliases.split(' ').any(|alias| alias == folded)).map(|(name, _)| *name);
-    let meant = Operator::NAMES.iter().copied().find(is_like).or_else(by_alias)?;
-    // `In progress` and `Length unknown` are ordinary phrases, not misspelt operators.
-    let is_sentence =
-        has_operand && word.starts_with(char::is_uppercase) && word.chars().skip(1).all(char::is_lowercase);
-    (Operator::named(word).is_none() && !is_sentence && (has_operand || meant.starts_with("is")))
-        .then_some((word, meant))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_near_miss_is_a_fault_and_plain_text_is_not() {
-        for (value, meant) in [
-            ("equals 200", "eq"),
-            (">= 5", "gte"),
-            ("EQ 1", "eq"),
-            ("isnumber", "isNumber"),
-            ("contians a", "contains"),
-            ("not_in 1,2", "notIn"),
-        ] {
-            assert_eq!(misspelt_operator(value).map(|(_, meant)| meant), Some(meant), "{value}");
-        }
-        for value in ["eq 200", "200", "Ann Lee", "In progress", "Çontains x", "equal", "isDefined", "it works", ""] {
-            assert_eq!(misspelt_operator(value), None, "{value}");
         }
     }
 }

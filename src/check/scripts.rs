@@ -8,7 +8,7 @@ use super::globals::GlobalNames;
 use super::subject::Subject;
 use super::targets::Targets;
 use crate::error::Code;
-use crate::javascript::{Call, Origin, Outline, Pattern, Text, is_postman_module};
+use crate::javascript::{Call, Origin, Outline, Pattern, Text, folder_of, is_postman_module, required_paths};
 use crate::model::LineIndex;
 
 const STRAY_EXPECT: &str =
@@ -22,9 +22,18 @@ pub(super) struct SetByScripts<'a> {
     pub effects: HashMap<Source<'a>, Effects<'a>>,
 }
 
+impl SetByScripts<'_> {
+    /// Returns the computed names that say something about the name. One that could be any name is left out.
+    pub fn narrow_patterns(&self) -> HashSet<&Pattern> {
+        let patterns = self.effects.values().flat_map(|effects| &effects.computed).map(|(pattern, _)| pattern);
+        patterns.filter(|pattern| **pattern != Pattern::ANY).collect()
+    }
+}
+
 pub(super) fn check<'a>(subject: Subject<'a>, findings: &mut Findings) -> SetByScripts<'a> {
-    let (globals, set, pending_modules) = Default::default();
-    let mut reader = Reader { subject, targets: Targets::new(subject), globals, set, pending_modules, findings };
+    let (globals, set, pending_modules, existing_modules) = Default::default();
+    let mut reader =
+        Reader { subject, targets: Targets::new(subject), globals, set, pending_modules, existing_modules, findings };
     for file in subject.files {
         for &(slot, code) in &file.scripts {
             let first_line = file.line_in_script(slot, 1);
@@ -47,6 +56,7 @@ struct Reader<'a, 'f> {
     globals: GlobalNames,
     set: SetByScripts<'a>,
     pending_modules: Vec<String>,
+    existing_modules: HashMap<String, bool>,
     findings: &'f mut Findings,
 }
 
@@ -62,18 +72,14 @@ struct Position<'p> {
 impl<'a> Reader<'a, '_> {
     fn read_module(&mut self, required: String) {
         let collection = self.subject.collection;
-        let is_complete = required.ends_with(".js") || required.ends_with(".cjs");
-        let endings: &[&str] = if is_complete { &[""] } else { &[".js", "/index.js"] };
-        for ending in endings {
-            let path = format!("{required}{ending}").trim_start_matches('/').to_owned();
-            if let Ok(Some(code)) = collection.read_module(&path) {
-                if is_postman_module(&code) {
-                    return;
-                }
-                let file = if collection.path == "." { path.clone() } else { format!("{}/{path}", collection.path) };
-                let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
-                return self.read(Source::Module(required), &code, Position { file: &file, first_line: 1, folder });
-            }
+        let Some((path, code)) = collection.find_module(&required) else { return };
+        if !is_postman_module(&code) {
+            let file = if collection.path == "." { path.clone() } else { format!("{}/{path}", collection.path) };
+            self.read(
+                Source::Module(required),
+                &code,
+                Position { file: &file, first_line: 1, folder: folder_of(&path) },
+            );
         }
     }
 
@@ -95,7 +101,10 @@ impl<'a> Reader<'a, '_> {
             Err(error) if error.code == Code::TooLarge => {
                 effects.computed.push((Pattern::ANY, format!("{}:{}", position.file, position.first_line)));
             }
-            // The engine checks the syntax, and code that does not parse sets nothing.
+            Err(error) if origin == Origin::Module => {
+                self.findings.add(Rule::ScriptSyntax, position.file, error.line, error.message);
+            }
+            // The engine checks a script's syntax, and code that does not parse sets nothing.
             Err(_) => {}
         }
         self.set.effects.insert(source, effects);
@@ -125,27 +134,23 @@ impl<'a> Reader<'a, '_> {
                 let place = format!("{}:{line}", position.file);
                 effects.computed.extend(patterns.iter().map(|pattern| (pattern.clone(), place.clone())));
             }
-            ("require", Text::Literal { value, .. }) if value.starts_with('.') => {
-                if let Some(path) = module_path(position.folder, value) {
-                    effects.modules.push(path.clone());
-                    self.pending_modules.push(path);
+            ("require", argument) => {
+                let paths = required_paths(call, position.folder);
+                let is_open = matches!(argument, Text::Computed(patterns) if patterns.iter().any(|pattern| pattern.exact_text().is_none()));
+                // A module that cannot be told from the call may set anything.
+                if is_open && !paths.iter().any(|path| self.has_module(path)) {
+                    effects.computed.push((Pattern::ANY, format!("{}:{line}", position.file)));
                 }
+                effects.modules.extend(paths.iter().cloned());
+                self.pending_modules.extend(paths);
             }
             ("bru.runRequest", Text::Literal { value, .. }) => effects.requests.extend(self.targets.item(value)),
             _ => {}
         }
     }
-}
 
-/// Returns a module's path from the collection, or `None` if it lies outside.
-fn module_path(folder: &str, required: &str) -> Option<String> {
-    let mut parts = Vec::new();
-    for part in folder.split('/').chain(required.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." => parts.truncate(parts.len().checked_sub(1)?),
-            _ => parts.push(part),
-        }
+    fn has_module(&mut self, required: &str) -> bool {
+        let find = || self.subject.collection.find_module(required).is_some();
+        *self.existing_modules.entry(required.to_owned()).or_insert_with(find)
     }
-    Some(parts.join("/"))
 }

@@ -10,6 +10,9 @@ impl Wording for FlagWording {
             NextStep::Authorize => {
                 "a run opens no browser: use another grant, or bearer auth with a token that `--env-var` passes"
             }
+            NextStep::AddProtoFile => "its path starts at the collection",
+            NextStep::DeleteFolder => "`rm -r` deletes a whole folder",
+            NextStep::UseDotenvTools => "open it in an editor",
             NextStep::CreateEnvironment => "add a file to that folder",
             NextStep::CreateRequestToIntrospect => "create such a request first",
             NextStep::EndJumpLoop => "look for a `setNextRequest` loop that never ends",

@@ -105,7 +105,8 @@ impl RecordedResult<'_> {
         if let Some(error) = &self.error {
             return Some(error.message.clone());
         }
-        let failed_check = self.assertions.iter().chain(&self.tests).find_map(|check| check.error.clone());
-        failed_check.or_else(|| self.contract.as_ref()?.first_violation())
+        let failed_check = self.assertions.iter().chain(&self.tests).find(|check| check.status == Verdict::Fail);
+        let message = failed_check.map(|check| check.error.clone().unwrap_or_else(|| "failed".to_owned()));
+        message.or_else(|| self.contract.as_ref()?.first_violation())
     }
 }

@@ -8,7 +8,12 @@ use serde::{Deserialize, Serialize};
 pub enum NextStep {
     /// Get the OAuth2 token of a grant that needs a browser.
     Authorize,
+    /// Add the `.proto` file of a gRPC service to the collection.
+    AddProtoFile,
     CreateEnvironment,
+    DeleteFolder,
+    /// Read or write a `.env` file, which is no plain file.
+    UseDotenvTools,
     /// Create a gRPC or GraphQL request, whose server can then be introspected.
     CreateRequestToIntrospect,
     /// Mend the scripts that jump between requests without end.

@@ -24,7 +24,7 @@ pub(super) fn edit<S: Syntax<T>, T: Serialize + DeserializeOwned + Default>(text
         settings.extend(max_redirects.map(|limit| ("maxRedirects".to_owned(), limit)));
     }
     if asked == before {
-        return Ok(Written { text: text.to_owned(), warnings: Vec::new() });
+        return Ok(Written { text: text.to_owned(), ..Written::default() });
     }
     let new = T::deserialize(&asked).map_err(|error| Error::new(Code::Internal, error.to_string()))?;
     check::<S, T>(S::splice(text, &old, &new)?, &before, &asked)
@@ -40,7 +40,14 @@ fn check<S: Syntax<T>, T: Serialize>(mut written: Written, before: &Value, asked
     for difference in compare::differences(asked, &found, S::rank) {
         match S::classify(&difference) {
             Verdict::Equivalent => {}
-            Verdict::Lost(how) => written.warnings.push(format!("{} {how}", described(&difference.path, asked))),
+            Verdict::Lost(how) => {
+                let warning = format!("{} {how}", described(&difference.path, asked));
+                let is_dropped = difference.is_dropped() && !difference.is_spacing();
+                if is_dropped && written.dropped_change.is_none() && is_changed(&difference.path, before, asked) {
+                    written.dropped_change = Some(warning.clone());
+                }
+                written.warnings.push(warning);
+            }
             Verdict::Refused(why) => return Err(refusal(&difference.path).hint(why)),
         }
     }
@@ -51,10 +58,19 @@ fn check<S: Syntax<T>, T: Serialize>(mut written: Written, before: &Value, asked
     Ok(written)
 }
 
+/// An unchanged field can be dropped too, as the old auth is when its mode changes.
+fn is_changed(path: &str, before: &Value, asked: &Value) -> bool {
+    let pointer = pointer_to(path);
+    before.pointer(&pointer) != asked.pointer(&pointer)
+}
+
+fn pointer_to(path: &str) -> String {
+    format!("/{}", path.replace(']', "").replace(['.', '['], "/"))
+}
+
 /// Quotes the path of a field. The value of a row gets the row's name too, because its index is not in the file.
 fn described(path: &str, definition: &Value) -> String {
-    let pointer =
-        path.strip_suffix("].value").map(|row| format!("/{}/name", row.replace(']', "").replace(['.', '['], "/")));
+    let pointer = path.strip_suffix("].value").map(|row| pointer_to(row) + "/name");
     match pointer.and_then(|pointer| definition.pointer(&pointer)?.as_str()) {
         Some(name) => format!("`{path}`, the value of `{name:.100}`,"),
         None => format!("`{path}`"),

@@ -28,6 +28,8 @@ pub(super) trait Syntax<T> {
 pub struct Written {
     pub text: String,
     pub warnings: Vec<String>,
+    /// This is the first warning about a field that was given a new value, and that the file has no place for.
+    pub dropped_change: Option<String>,
 }
 
 /// What it means when a field reads back with another value than was asked for.

@@ -10,9 +10,9 @@ pub fn decode_text(bytes: &[u8]) -> Option<Cow<'_, str>> {
     if is_malformed || text.contains('\0') { None } else { Some(text) }
 }
 
-/// Returns the line break that ends the first line, so that added lines can match it.
+/// Returns the line break that most lines end with, so that added lines can match them.
 pub fn line_break_of(text: &str) -> &'static str {
-    if text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) { "\r\n" } else { "\n" }
+    if text.matches("\r\n").count() * 2 > text.matches('\n').count() { "\r\n" } else { "\n" }
 }
 
 /// Returns the text that a file holds for a variable's value.
@@ -21,5 +21,13 @@ pub fn variable_text(value: &Value) -> String {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
         other => format!("{other:#}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn one_odd_line_does_not_decide_the_line_break() {
+        assert_eq!(["a\r\nb\nc\n", "a\nb\r\nc\r\n", "a"].map(super::line_break_of), ["\n", "\r\n", "\n"]);
     }
 }

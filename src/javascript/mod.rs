@@ -6,6 +6,7 @@
 mod bindings;
 mod callee;
 mod globals;
+mod modules;
 mod nesting;
 mod outline;
 mod parse;
@@ -14,7 +15,8 @@ mod postman;
 mod tests;
 mod text;
 
+pub use self::modules::{Setters, folder_of, required_paths};
 pub use self::outline::{Call, Origin, Outline, has_tests};
-pub use self::parse::{Script, parse};
+pub use self::parse::{Script, comments, parse};
 pub use self::postman::{POSTMAN_CODE_VARIABLE, is_postman_module};
 pub use self::text::{Pattern, Text};

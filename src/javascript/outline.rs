@@ -96,6 +96,15 @@ impl Call {
         self.is_variable_method("set") || self.callee == "bru.runner.iterationData.set"
     }
 
+    /// Returns the names that the call may set, as far as the text spells them out.
+    pub fn names_set(&self) -> Vec<&str> {
+        match &self.first_argument {
+            _ if !self.sets_variable() => Vec::new(),
+            Text::Literal { value, .. } => vec![value],
+            Text::Computed(patterns) => patterns.iter().filter_map(Pattern::exact_text).collect(),
+        }
+    }
+
     /// Returns whether the call reads, tests or deletes the variable that its first argument names. A call such as
     /// `bru.getAllVars()` has no argument, and so can mean any variable.
     pub fn uses_variable(&self) -> bool {

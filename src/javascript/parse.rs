@@ -1,6 +1,7 @@
 //! Parses a script, and resolves each name in it to its declaration.
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::thread;
 
 use oxc_allocator::Allocator;
@@ -11,7 +12,7 @@ use oxc_span::SourceType;
 
 use super::nesting;
 use crate::error::{Code, Error, Result};
-use crate::model::limits;
+use crate::model::{LineIndex, limits};
 
 /// Every thread has this much stack to spare. A script that may need more is read on a thread of its own.
 const SPARE_STACK: usize = 768 << 10;
@@ -62,6 +63,12 @@ pub fn parse<T: Send>(source: &str, read: impl for<'a> FnOnce(&Script<'a>) -> T 
     })
 }
 
+/// Returns the spans of a script's comments in their order, and none if it cannot be read.
+pub fn comments(source: &str) -> Vec<Range<usize>> {
+    let spans = parse(source, |script| Vec::from_iter(script.semantic.comments().iter().map(|comment| comment.span)));
+    spans.unwrap_or_default().into_iter().map(|span| span.start as usize..span.end as usize).collect()
+}
+
 fn parse_on_this_thread<T>(source: &str, read: impl for<'a> FnOnce(&Script<'a>) -> T) -> Result<T> {
     let allocator = Allocator::default();
     let options = ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
@@ -69,7 +76,7 @@ fn parse_on_this_thread<T>(source: &str, read: impl for<'a> FnOnce(&Script<'a>) 
     let parsed = Parser::new(&allocator, source, SourceType::mjs()).with_options(options).parse();
     if let Some(fault) = parsed.diagnostics.first() {
         let offset = fault.labels.first().map_or(0, |label| label.offset() as usize);
-        let line = 1 + source.bytes().take(offset).filter(|byte| *byte == b'\n').count() as u32;
+        let line = LineIndex::new(source).line_at(offset);
         return Err(Error::new(Code::ParseError, fault.message.to_string()).at_line(line));
     }
     let program = &parsed.program;

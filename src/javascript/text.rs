@@ -39,6 +39,10 @@ impl Pattern {
         }
     }
 
+    pub fn exact_text(&self) -> Option<&str> {
+        if let Self::Exactly(text) = self { Some(text) } else { None }
+    }
+
     fn followed_by(&self, next: &Self) -> Self {
         let (prefix, suffix) = match (self, next) {
             (Self::Exactly(left), Self::Exactly(right)) => return Self::Exactly(format!("{left}{right}")),

@@ -10,6 +10,9 @@ impl Wording for ToolWording {
     fn describe(&self, step: &NextStep) -> String {
         let words = match step {
             NextStep::Authorize => "call bruno_authorize for this request in the same context, then run it again",
+            NextStep::AddProtoFile => "bruno_set_file adds one to the collection",
+            NextStep::DeleteFolder => "bruno_delete_folder deletes a whole folder",
+            NextStep::UseDotenvTools => "bruno_get_dotenv reads it; bruno_set_dotenv writes it",
             NextStep::CreateEnvironment => "bruno_create_environment makes one",
             NextStep::CreateRequestToIntrospect => "bruno_create_request makes one from a `type` and a `url` alone",
             NextStep::EndJumpLoop => "look for a `setNextRequest` loop that never ends",
@@ -22,7 +25,7 @@ impl Wording for ToolWording {
             NextStep::ListRequests => "bruno_list_requests names the requests",
             NextStep::ListRuns => "`bruno_list_request_runs` lists the stored runs",
             NextStep::OmitWorkspacePath => "leave `workspacePath` out",
-            NextStep::RepairFile => "bruno_get_file shows its text; bruno_set_file replaces it",
+            NextStep::RepairFile => "bruno_get_file shows the text of a broken file; bruno_set_file replaces it",
             NextStep::ResendText => "nothing was written, so correct `content` and call again",
             NextStep::ShowGrpcExample => "bruno_introspect gives an example of the message",
             NextStep::SkipVerification => "the operator can also set BRUNO_SSL_VERIFY=false",

@@ -26,13 +26,13 @@ pub struct Request {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum RequestKind {
     #[default]
-    #[serde(rename = "http-request")]
+    #[serde(rename = "http-request", alias = "http")]
     Http,
-    #[serde(rename = "graphql-request")]
+    #[serde(rename = "graphql-request", alias = "graphql")]
     Graphql,
-    #[serde(rename = "ws-request")]
+    #[serde(rename = "ws-request", alias = "ws", alias = "websocket")]
     WebSocket,
-    #[serde(rename = "grpc-request")]
+    #[serde(rename = "grpc-request", alias = "grpc")]
     Grpc,
 }
 

@@ -6,7 +6,7 @@ use crate::model::{
     Auth, AuthMode, BodyMode, Entry, Field, Lines, RequestKind, RequestSpec, Root, ScriptFlow, ScriptSlot, Variable,
 };
 use crate::variables::Variables;
-use crate::workspace::{Collection, Item, Saved};
+use crate::workspace::{Collection, Item, Saved, with_inherited_tags};
 
 /// A request, with all that lies above it.
 #[derive(Clone, Copy)]
@@ -99,9 +99,7 @@ impl<'a> Lineage<'a> {
     }
 
     pub fn tags(self) -> Vec<String> {
-        let inherited = self.item.folders.iter().flat_map(|folder| &folder.value.meta).flat_map(|meta| &meta.tags);
-        let tags: indexmap::IndexSet<_> = self.item.request.value.tags.iter().chain(inherited).cloned().collect();
-        tags.into_iter().collect()
+        with_inherited_tags(&self.item.request.value, &self.item.folders)
     }
 
     /// The collection's root, then the folders from the outside in.

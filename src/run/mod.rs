@@ -38,7 +38,7 @@ pub use self::mask::KnownSecrets;
 pub use self::options::*;
 pub use self::prepare::without_comments;
 pub use self::runner::Runner;
-pub use self::suite::{Plan, has_data_column, merge_rows, rows_from_csv, rows_from_json};
+pub use self::suite::{Plan, merge_rows, rows_from_csv, rows_from_json, rows_of_data_file};
 pub use self::unused::{UnusedKind, UnusedPart, unused_parts, unused_parts_above};
 pub use self::view::{
     BodyView, BodyWindow, Cause, Coverage, LiveView, RequestStats, ResponseTimes, ResponseView, ResultRef, ResultView,

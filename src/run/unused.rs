@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use indexmap::IndexMap;
 use percent_encoding::percent_decode_str;
 
-use crate::model::{BodyMode, Entry, Field, Note, Param, ParamKind, Request, RequestKind, WrittenUrl};
+use super::inherit::Lineage;
+use crate::model::{AuthMode, BodyMode, Entry, Field, Note, Param, ParamKind, Request, RequestKind, WrittenUrl};
 use crate::workspace::{Collection, Item, Saved};
 
 /// Something that is written in a file and has no effect.
@@ -49,6 +50,21 @@ pub fn unused_parts(saved: &Saved<Request>) -> Vec<UnusedPart> {
     with_parser_notes(saved, unsent_body(request).into_iter().chain(unsent_params(request)).chain(repeated))
 }
 
+/// Warns if a request that is not saved has its own `Authorization` header, since its author may not know what it inherits.
+pub(super) fn inherited_auth_warning(lineage: Lineage<'_>) -> Option<String> {
+    let (spec, auth) = (lineage.spec(), lineage.auth());
+    let inherits =
+        spec.auth.mode == AuthMode::Inherit && !matches!(auth.value.mode, AuthMode::None | AuthMode::Inherit);
+    let has_header =
+        spec.headers.iter().any(|header| header.enabled && header.name.eq_ignore_ascii_case("authorization"));
+    (lineage.item.is_unsaved() && inherits && has_header).then(|| {
+        format!(
+            "the auth of `{}` is inherited, and may replace the `Authorization` header; set `auth.mode` to `none` to send only the header",
+            auth.file
+        )
+    })
+}
+
 /// Returns the unused parts of the collection's root and of the requests' folders, each with its file.
 pub fn unused_parts_above<'a>(collection: &'a Collection, items: &'a [Item]) -> Vec<(&'a str, UnusedPart)> {
     let folders = items.iter().flat_map(|item| &item.folders).map(|folder| &**folder);
@@ -71,6 +87,19 @@ type Found = (UnusedKind, Field, String);
 
 fn unsent_body(request: &Request) -> Option<Found> {
     let body = &request.request.body;
+    let messages = match request.kind {
+        RequestKind::Grpc => Some("grpc"),
+        RequestKind::WebSocket => Some("ws"),
+        RequestKind::Http | RequestKind::Graphql => None,
+    };
+    if let Some(list) = messages
+        && matches!(body.mode, BodyMode::Json | BodyMode::Text)
+        && (body.json.is_some() || body.text.is_some())
+    {
+        let message =
+            format!("the body is not sent, because this type of request sends only `body.{list}: [{{content}}]`");
+        return Some((UnusedKind::UnsentBody, Field::Body, message));
+    }
     let mode = match &body.mode {
         BodyMode::None => "none",
         BodyMode::Unknown(mode) => mode,

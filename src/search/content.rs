@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use super::excerpt::excerpt;
-use super::mentions::{Mention, Role, find_word};
+use super::mentions::{Mention, PlaceRole, checked_name, find_word};
 use super::places::{self, Depth, FileMentions, Found};
 use super::query::Query;
 use crate::error::{Code, Error, Result};
 use crate::format::masking;
 use crate::model::{Format, LineIndex};
-use crate::workspace::{Listing, SourceFile, SourceKind, VisibleFiles, Workspace, parallel_map};
+use crate::workspace::{Listing, SourceFile, SourceFiles, SourceKind, VisibleFiles, Workspace, parallel_map};
 
 pub enum Wanted {
     Text { query: String, is_regex: bool },
@@ -25,7 +25,7 @@ pub struct Match {
     pub line: u32,
     pub text: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub role: Option<Role>,
+    pub role: Option<PlaceRole>,
 }
 
 enum Matcher<'a> {
@@ -48,17 +48,22 @@ pub fn search(workspace: &Workspace, collection_path: Option<&str>, wanted: &Wan
             listed.entries.into_iter().filter(|entry| entry.served).map(|entry| entry.collection_path).collect()
         }
     };
-    let mut searched = HashSet::new();
+    let (mut searched, mut are_globals_wanted) = (HashSet::new(), collection_path.is_none());
     while let Some(path) = pending.pop() {
-        let files = workspace.visible_files(&path)?;
-        if searched.insert(files.layout.folder.to_string()) {
-            let sources = files.sources()?;
-            pending.extend(sources.inner_collections);
-            matcher.search_collection(&files, &sources.files, &mut found)?;
+        let opened = workspace.visible_files(&path).and_then(|files| Ok((SourceFiles::list(&files)?, files)));
+        match opened {
+            Ok((sources, files)) if searched.insert(files.layout.folder.to_string()) => {
+                are_globals_wanted &= !files.has_global_environments();
+                pending.extend(sources.inner_collections);
+                matcher.search_collection(&files, &sources.files, &mut found)?;
+            }
+            Ok(_) => {}
+            Err(error) if collection_path == Some(&path) => return Err(error),
+            // One collection that cannot be listed must not hide the matches in the others.
+            Err(error) => found.parse_failures.push(error),
         }
     }
-    // A collection at the workspace's root has the global environments as its own.
-    if collection_path.is_none() && !searched.contains(".") {
+    if are_globals_wanted {
         for (file, text) in workspace.global_environment_texts() {
             matcher.search_global_environment(&file, &text, &mut found)?;
         }
@@ -67,34 +72,34 @@ pub fn search(workspace: &Workspace, collection_path: Option<&str>, wanted: &Wan
     Ok(found)
 }
 
-/// Refuses what is plainly not a variable's name. `argument` is the name that the caller knows it by.
-pub(super) fn checked_name<'a>(name: &'a str, argument: &str) -> Result<&'a str> {
-    if name.is_empty() || name.trim() != name || name.contains(['{', '}', '\n']) {
-        let error = Error::new(Code::InvalidArgument, format!("`{argument}` is not the name of a variable"));
-        return Err(error.hint("give the name alone, without braces or blanks around it"));
-    }
-    Ok(name)
-}
-
 impl Matcher<'_> {
     fn search_collection(&self, files: &VisibleFiles, sources: &[SourceFile], all: &mut Listing<Match>) -> Result<()> {
         match self {
             Self::Text(query) => {
-                let search_file = |source: &SourceFile| -> Result<Vec<Match>> {
-                    let text = files.shown_text(&source.file).unwrap_or_default();
-                    let matches = matching_lines(query, &source.file.location.shown(), &text)?;
-                    let is_unrelated = !matches.is_empty() && source.kind.is_unrelated(files.layout.format, &text);
-                    Ok(if is_unrelated { Vec::new() } else { matches })
+                let search_file = |source: &SourceFile| -> Result<Listing<Match>> {
+                    let (file, mut found) = (source.file.location.shown(), Listing::default());
+                    match files.masked_text(&source.file) {
+                        Ok(text) => {
+                            found.entries = matching_lines(query, &file, &text)?;
+                            if !found.entries.is_empty() && source.kind.is_unrelated(files.layout.format, &text) {
+                                found.entries.clear();
+                            }
+                        }
+                        Err(error) => found.parse_failures.push(error.in_file(file)),
+                    }
+                    Ok(found)
                 };
-                for matches in parallel_map(sources, search_file) {
-                    all.entries.extend(matches?);
+                for found in parallel_map(sources, search_file) {
+                    let found = found?;
+                    all.entries.extend(found.entries);
+                    all.parse_failures.extend(found.parse_failures);
                 }
             }
             Self::Variable(name) => {
                 let mentions = places::in_collection(files, sources, name, Depth::Places);
                 all.parse_failures.extend(mentions.failures);
                 for FileMentions { source, text, found } in mentions.files {
-                    let (file, shown) = (source.file.location.shown(), files.masked(&source.file, &text));
+                    let (file, shown) = (source.file.location.shown(), files.mask(&source.file, &text));
                     add_places(&file, [&text, &shown], &found, all);
                 }
             }

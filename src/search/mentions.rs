@@ -4,16 +4,17 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use crate::error::{Code, Error, Result};
 use crate::format::passage::Purpose;
 use crate::javascript::{Origin, Outline, Text};
-use crate::variables::placeholders;
+use crate::variables::{first_step, placeholders};
 
 /// In an expression these names are the sandbox's own, even if a variable has one of them.
 const NEVER_VARIABLES: [&str; 4] = ["bru", "req", "res", "undefined"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Role {
+pub enum PlaceRole {
     Defines,
     Sets,
     Uses,
@@ -21,7 +22,7 @@ pub enum Role {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Mention {
-    Place(Role),
+    Place(PlaceRole),
     /// The name begins this path, as in `user.id`. That is a use unless a variable has the whole path as its name.
     Path(String),
     /// The name is both a key and a use, as in `{ name }`.
@@ -36,12 +37,21 @@ pub(super) enum Mention {
     Unreadable(String),
 }
 
+/// Refuses what is plainly not a variable's name. `argument` is the name that the caller knows it by.
+pub(super) fn checked_name<'a>(name: &'a str, argument: &str) -> Result<&'a str> {
+    if name.is_empty() || name.trim() != name || name.contains(['{', '}', '\n']) {
+        let error = Error::new(Code::InvalidArgument, format!("`{argument}` is not the name of a variable"));
+        return Err(error.hint("give the name alone, without braces or blanks around it"));
+    }
+    Ok(name)
+}
+
 /// Returns the mentions of `name`, in order and apart.
 pub(super) fn find(name: &str, purpose: Purpose, origin: Origin, text: &str) -> Vec<(Range<usize>, Mention)> {
     let mut finder = Finder { name, found: Vec::new() };
     match purpose {
-        Purpose::DefinedName => finder.name(text, 0..text.len(), Role::Defines),
-        Purpose::SetName => finder.name(text, 0..text.len(), Role::Sets),
+        Purpose::DefinedName => finder.name(text, 0..text.len(), PlaceRole::Defines),
+        Purpose::SetName => finder.name(text, 0..text.len(), PlaceRole::Sets),
         Purpose::Text => finder.placeholders(text, 0),
         Purpose::Script => finder.script(text, origin),
         // The wrapping is that of the sandbox. An expression that does not parse reads no variable.
@@ -71,17 +81,17 @@ struct Finder<'a> {
 
 impl Finder<'_> {
     /// Looks at a whole name, which `span` spells.
-    fn name(&mut self, name: &str, span: Range<usize>, role: Role) {
+    fn name(&mut self, name: &str, span: Range<usize>, role: PlaceRole) {
         if name == self.name {
             self.found.push((span, Mention::Place(role)));
-        } else if role != Role::Uses && self.begins_path(name) {
+        } else if role != PlaceRole::Uses && self.begins_path(name) {
             self.found.push((span, Mention::LongerName(name.to_owned())));
         }
     }
 
     /// A path starts from the variable before its first dot, so a name with a dot begins none.
     fn begins_path(&self, path: &str) -> bool {
-        path.split_once(['.', '[']).is_some_and(|(first, _)| first == self.name) && !path.starts_with("process.env.")
+        path != self.name && first_step(path) == self.name && !path.starts_with("process.env.")
     }
 
     fn placeholders(&mut self, text: &str, offset: usize) {
@@ -94,7 +104,7 @@ impl Finder<'_> {
     fn reference(&mut self, written: &str, start: usize) {
         let path = written.strip_prefix("$secrets.").unwrap_or(written);
         if written == self.name {
-            self.found.push((start..start + written.len(), Mention::Place(Role::Uses)));
+            self.found.push((start..start + written.len(), Mention::Place(PlaceRole::Uses)));
         } else if self.begins_path(path) || path == self.name {
             let start = start + written.len() - path.len();
             self.found.push((start..start + self.name.len(), Mention::Path(written.to_owned())));
@@ -107,7 +117,7 @@ impl Finder<'_> {
                 self.calls(&outline);
                 for span in outline.strings {
                     self.placeholders(&code[span.clone()], span.start);
-                    // An argument that was found above starts at the same offset, and so replaces this mention.
+                    // `find` keeps the first of the mentions at one offset, so an argument found above beats this one.
                     if code[span.clone()] == *self.name {
                         self.found.push((span, Mention::OtherString));
                     }
@@ -122,7 +132,7 @@ impl Finder<'_> {
 
     fn calls(&mut self, outline: &Outline) {
         for call in &outline.calls {
-            let role = if call.sets_variable() { Role::Sets } else { Role::Uses };
+            let role = if call.sets_variable() { PlaceRole::Sets } else { PlaceRole::Uses };
             match &call.first_argument {
                 Text::Literal { .. } if call.is_guess => {}
                 Text::Literal { value, span } if call.callee == "bru.getSecretVar" && value.len() == span.len() => {
@@ -144,7 +154,7 @@ impl Finder<'_> {
             self.calls(&outline);
             for free in outline.free_names {
                 if free.name == self.name && !NEVER_VARIABLES.contains(&self.name) {
-                    let mention = if free.is_shorthand { Mention::Shorthand } else { Mention::Place(Role::Uses) };
+                    let mention = if free.is_shorthand { Mention::Shorthand } else { Mention::Place(PlaceRole::Uses) };
                     self.found.push((free.span, mention));
                 }
             }

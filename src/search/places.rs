@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::mentions::{self, Mention, Role};
+use super::mentions::{self, Mention, PlaceRole};
 use crate::error::{Code, Error, Result};
 use crate::format::passage::{Passage, Purpose};
 use crate::javascript::Origin;
@@ -41,10 +41,10 @@ pub(super) enum Depth {
 
 impl Found {
     /// Returns the role if the mention is a place of the variable.
-    pub fn role(&self) -> Option<Role> {
+    pub fn role(&self) -> Option<PlaceRole> {
         match self.mention {
             Mention::Place(role) => Some(role),
-            Mention::Path(_) | Mention::Shorthand => Some(Role::Uses),
+            Mention::Path(_) | Mention::Shorthand => Some(PlaceRole::Uses),
             _ => None,
         }
     }
@@ -78,7 +78,7 @@ pub(super) fn in_collection<'a>(
 fn read(files: &VisibleFiles, source: &SourceFile, name: &str, depth: Depth) -> Result<Option<(String, Vec<Found>)>> {
     let format = files.layout.format;
     // A broken file matters only if it holds the name. That answer must not depend on a secret's value.
-    let holds_name = || mentions::find_word(&files.lossy_masked_text(&source.file), name).is_some();
+    let holds_name = || files.masked_text(&source.file).is_ok_and(|text| mentions::find_word(&text, name).is_some());
     let text = match files.unmasked_text(&source.file) {
         Ok(text) => text,
         Err(error) if error.code == Code::ParseError && !holds_name() => return Ok(None),

@@ -2,15 +2,16 @@
 
 use std::collections::HashSet;
 
-use super::content::checked_name;
-use super::mentions::{Mention, Role};
+use super::mentions::{Mention, PlaceRole, checked_name};
 use super::places::{self, Depth, FileMentions};
 use super::warnings;
 use crate::error::{Code, Error, Result};
 use crate::format::passage::as_yaml_value;
 use crate::model::{Format, LineIndex};
 use crate::workspace::operations::rewrite;
-use crate::workspace::{Changed, EditedFiles, SourceKind, Sources, Transaction, VisibleFiles, Workspace, parallel_map};
+use crate::workspace::{
+    Changed, EditedFiles, SourceFiles, SourceKind, Transaction, VisibleFiles, Workspace, parallel_map,
+};
 
 pub struct Rename {
     pub collection_path: String,
@@ -18,20 +19,18 @@ pub struct Rename {
     pub to: String,
 }
 
-/// `has_contexts` says whether any run can have left values in a context.
 pub fn rename(
     mut transaction: Transaction,
     workspace: &Workspace,
     Rename { collection_path, from, to }: &Rename,
-    has_contexts: bool,
 ) -> Result<Changed<EditedFiles>> {
     checked_name(from, "from")?;
     check_new_name(to)?;
     let files = rewrite::open(&transaction, collection_path)?;
-    let sources = files.sources()?;
+    let sources = SourceFiles::list(&files)?;
     let mut mentions = read_all(&files, &sources, from, Depth::PlacesAndComputedNames)?;
-    let mut warnings = warnings::outside_the_files(workspace, &files, &sources, from);
-    warnings.extend(warnings::in_scripts(&mentions, from, has_contexts));
+    let mut warnings = warnings::outside_the_files(workspace, &files, &sources, from, to);
+    warnings.extend(warnings::in_scripts(&mentions, from));
 
     for file in &mut mentions {
         file.found.retain(|found| found.role().is_some());
@@ -48,7 +47,7 @@ pub fn rename(
     let (mut paths, mut count) = (Vec::new(), 0);
     for (FileMentions { source, text, found }, new_text) in mentions.into_iter().zip(new_texts) {
         rewrite::replace_text(&mut transaction, &files, &source.file, &text, new_text?)?;
-        let defines = found.iter().any(|found| found.role() == Some(Role::Defines));
+        let defines = found.iter().any(|found| found.role() == Some(PlaceRole::Defines));
         if defines && source.kind == SourceKind::ENVIRONMENT {
             rewrite::rename_secret(&mut transaction, &source.file.location, from, to)?;
         }
@@ -71,7 +70,12 @@ fn check_new_name(name: &str) -> Result<()> {
 }
 
 /// A file that holds the name and does not parse would be left behind, so it fails the rename.
-fn read_all<'a>(files: &VisibleFiles, sources: &'a Sources, name: &str, depth: Depth) -> Result<Vec<FileMentions<'a>>> {
+fn read_all<'a>(
+    files: &VisibleFiles,
+    sources: &'a SourceFiles,
+    name: &str,
+    depth: Depth,
+) -> Result<Vec<FileMentions<'a>>> {
     let mentions = places::in_collection(files, &sources.files, name, depth);
     match mentions.failures.into_iter().next() {
         Some(mut error) => {

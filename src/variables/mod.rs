@@ -21,7 +21,7 @@ pub use external::external_names;
 pub use fill::{Filler, Trace, Usage};
 pub use layer::{Layer, Variables};
 pub use layers::{Changes, Layers, Sources};
-pub use path::{Step, steps};
+pub use path::{Step, first_step, steps};
 pub use placeholder::placeholders;
 pub use scope::Scope;
 pub use script_values::{ScriptValue, ScriptValues};

@@ -42,6 +42,11 @@ impl<'a> Step<'a> {
     }
 }
 
+/// Returns the variable that a path such as `user.homes[1]` starts from.
+pub fn first_step(path: &str) -> &str {
+    path.split(['.', '[']).next().unwrap_or(path)
+}
+
 /// Splits a path into its steps. Returns `None` if a bracket or a quote is not closed.
 pub fn steps(path: &str) -> Option<Vec<Step<'_>>> {
     let word_end = |text: &str| text.find(['.', '[']).unwrap_or(text.len());

@@ -58,8 +58,9 @@ pub use self::read::environment::{ActiveEnvironment, EnvironmentChoice, ListedEn
 pub use self::read::file_content::{FileContent, FileDetails};
 pub use self::read::files::{FileOrFolder, VisibleFiles};
 pub use self::read::plan::{Item, RunPath};
-pub use self::read::sources::{SourceFile, SourceKind, Sources};
+pub use self::read::sources::{SourceFile, SourceFiles, SourceKind};
 pub use self::read::stats::Stats;
+pub use self::read::tags::{has_wanted_tags, with_inherited_tags};
 pub use self::read::visible_file::VisibleFile;
 pub use self::transaction::{Changed, Diff, EditedFiles, Transaction, WriteOptions};
 
@@ -168,6 +169,10 @@ impl Workspace {
     /// Reads a report that a run has saved, by its path from the workspace.
     pub fn read_report(&self, path: &str) -> Result<String> {
         report::read(&self.catalog.boundary, path)
+    }
+
+    pub fn report_size(&self, path: &str) -> usize {
+        report::size(&self.catalog.boundary, path)
     }
 
     /// Returns the path of the saved report with this file name, if there is one.

@@ -161,7 +161,7 @@ async fn a_computed_name_hides_only_what_it_could_set_before_the_use() {
     let warnings = reply["warnings"].as_array().unwrap();
     assert_eq!(
         warnings[0],
-        "c/keep.js:1: the script computes a variable's name, so the check cannot tell whether it sets {{user_2}}, {{user_3.id}}"
+        "c/keep.js:1: the script computes a name, so the check cannot tell whether it sets {{user_2}}, {{user_3.id}}"
     );
     assert!(warnings.len() == 2 && warnings[1].as_str().unwrap().ends_with("it sets {{early}}"), "{reply}");
 }
@@ -194,4 +194,38 @@ async fn a_cycle_of_variables_is_named_as_one() {
         findings(&workspace, json!({"collection_path": "c"})).await,
         ["c/r.bru `url: http://a/{{a}}` undefined_variable: {{a}} has a value that leads back to itself"]
     );
+}
+
+#[tokio::test]
+async fn a_module_is_read_however_its_path_is_put_together() {
+    let script = "require(bru.cwd() + '/lib/a.js');\nrequire(`${__dirname}/lib/b`);\nrequire('./lib/typo');";
+    let workspace = Workspace::new()
+        .bru_collection("c")
+        .file("c/lib/a.js", "bru.setVar('a', 1);")
+        .file("c/lib/b.js", "for (const key of ['b', 'token']) bru.setEnvVar(key, 1);")
+        .file("c/lib/typo.js", "\nconst = 1;")
+        .file("c/environments/dev.bru", "vars:secret [\n  token\n]\n")
+        .file("c/r.bru", bru("GET", "http://a/{{a}}/{{b}}/{{c}}").block("script:pre-request", script));
+    let found = findings(&workspace, json!({"collection_path": "c"})).await;
+    assert!(found.len() == 2 && found[0].starts_with("c/lib/typo.js `const = 1;` script_syntax"), "{found:#?}");
+    assert!(found[1].contains("undefined_variable: {{c}}"), "{found:#?}");
+
+    let script = "require(path.join(bru.cwd(), 'lib/a'));";
+    workspace.write("c/r.bru", bru("GET", "http://a/{{a}}").block("script:pre-request", script));
+    let reply = Daemon::start(&workspace).await.call("bruno_check_collection", json!({"collection_path": "c"})).await;
+    assert!(reply["warnings"][0].as_str().unwrap().ends_with("whether it sets {{a}}"), "{reply}");
+}
+
+#[tokio::test]
+async fn every_global_of_the_safe_sandbox_is_known() {
+    let api = Api::start().await;
+    let listing = "console.log(Object.getOwnPropertyNames(globalThis).join(';\\n'));";
+    let workspace =
+        Workspace::new().bru_collection("c").file("c/r.bru", bru("GET", &api.url("/")).block("tests", listing));
+    let request = json!({"collection_path": "c", "item_pathname": "r.bru"});
+    let run = Daemon::start(&workspace).await.call("bruno_run_request", request).await;
+    let reading_each = run["logs"][0]["message"].as_str().unwrap();
+    assert!(reading_each.contains("\nbru"), "{reading_each}");
+    workspace.write("c/r.bru", bru("GET", &api.url("/")).block("tests", reading_each));
+    assert_eq!(findings(&workspace, json!({"collection_path": "c"})).await, [""; 0]);
 }

@@ -69,6 +69,18 @@ async fn instructions_descriptions_and_hints_name_only_tools_that_are_on_offer()
 }
 
 #[tokio::test]
+async fn the_instructions_teach_finding_and_reading_with_few_tools_too() {
+    let workspace = Workspace::new();
+    for setting in [("BRUNO_TOOLSETS", "lean"), ("BRUNO_READ_ONLY", "true")] {
+        let daemon = Daemon::start_with(&workspace, &[setting]).await;
+        let instructions = daemon.client.peer_info().unwrap().instructions.clone().unwrap();
+        for tool in ["bruno_list_collections", "bruno_list_requests", "bruno_list_environments", "bruno_get_file"] {
+            assert!(instructions.contains(tool), "{setting:?} lacks {tool}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn every_schema_is_plain_and_as_it_was() {
     let mut snapshot = String::new();
     for tool in tools(&[("BRUNO_TOOLSETS", &TOOLSETS.join(","))]).await {

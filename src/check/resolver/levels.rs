@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::{Name, first_step};
+use super::Name;
 use crate::model::json::to_text;
+use crate::variables::first_step;
 use crate::variables::{Layers, Scope, Variables, placeholders};
 
 pub struct Levels(Vec<Level>);

@@ -15,6 +15,7 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 
 pub(super) use self::levels::{LevelId, Levels};
+use crate::variables::first_step;
 use crate::variables::{Variables, is_dynamic, placeholders};
 
 /// One placeholder has at most this many faults, or the findings could grow with the square of the collection.
@@ -205,9 +206,4 @@ impl Outcome {
             }
         }
     }
-}
-
-/// Returns the variable that a path such as `user.homes[1]` starts from.
-pub(super) fn first_step(name: &str) -> &str {
-    name.split(['.', '[']).next().unwrap_or(name)
 }

@@ -61,14 +61,18 @@ impl<T: File> Syntax<T> for Bru {
         let mut writer = Writer::for_new_file();
         let blocks = value.outline(&mut writer).into_iter().flat_map(|section| section.blocks);
         let text = blocks.map(|block| block.print(MARGIN)).collect::<Vec<_>>().join(T::GAP);
-        Ok(Written { text: if text.is_empty() { text } else { text + "\n" }, warnings: writer.warnings })
+        Ok(Written {
+            text: if text.is_empty() { text } else { text + "\n" },
+            warnings: writer.warnings,
+            dropped_change: None,
+        })
     }
 
     fn splice(text: &str, old: &T, new: &T) -> Result<Written> {
         let text = old.prepare(text, new)?;
         let blocks = parse::blocks(&text, &T::GRAMMAR)?;
         let [old, new] = [old, new].map(|value| value.outline(&mut Writer::for_edit()));
-        Ok(Written { text: splice::splice(&text, &blocks, &old, &new, T::GAP), warnings: Vec::new() })
+        Ok(Written { text: splice::splice(&text, &blocks, &old, &new, T::GAP), ..Written::default() })
     }
 
     fn classify(difference: &Difference) -> Verdict {

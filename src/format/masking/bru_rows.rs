@@ -29,11 +29,11 @@ pub fn find(text: &str) -> Vec<Row> {
         let mut content = line.text;
         if let Some(rest) = content.strip_prefix("vars:secret") {
             (is_secret_block, content) = (true, rest);
-        } else if line.column == 0 && (content.starts_with("vars") || content.starts_with([']', '}'])) {
-            is_secret_block = false;
-            continue;
+        } else if line.column == 0 && opens_or_closes_block(content) {
+            // The first variable may stand on the line that opens its block.
+            (is_secret_block, content) = (false, content.split_once('{').map_or("", |(_, rest)| rest.trim_start()));
         }
-        if content.starts_with('@') || (is_secret_block && !is_broken) {
+        if content.is_empty() || content.starts_with('@') || (is_secret_block && !is_broken) {
             continue;
         }
         let (before, rest) = content.split_once([':', '=']).unwrap_or((content, ""));
@@ -43,8 +43,16 @@ pub fn find(text: &str) -> Vec<Row> {
             secrets.extend(names.iter().map(|name| (*name).to_owned()));
         }
         let mut value = line.span_of(rest);
-        if let Some(value) = value.as_mut().filter(|_| rest.trim() == FENCE) {
-            value.end = lines.find(|line| line.text.starts_with(FENCE)).map_or(text.len(), |closing| closing.end);
+        match &mut value {
+            // The lines up to the next fence are still read, since this fence may be the one that is never closed.
+            Some(value) if is_broken && rest.trim_start().starts_with(FENCE) && rest.matches(FENCE).count() == 1 => {
+                let closing = spans::lines(&text[line.end..]).find(|line| line.text.contains(FENCE));
+                value.end = closing.map_or(text.len(), |closing| line.end + closing.end);
+            }
+            Some(value) if rest.trim() == FENCE => {
+                value.end = lines.find(|line| line.text.starts_with(FENCE)).map_or(text.len(), |closing| closing.end);
+            }
+            _ => {}
         }
         let name = names.last().copied().unwrap_or_default().to_owned();
         rows.push(Row { name, is_secret: is_secret_block, value });
@@ -54,4 +62,10 @@ pub fn find(text: &str) -> Vec<Row> {
     }
     rows.extend(secrets.into_iter().map(|name| Row { name, is_secret: true, value: None }));
     rows
+}
+
+fn opens_or_closes_block(line: &str) -> bool {
+    let after_vars = line.strip_prefix("vars");
+    line.starts_with([']', '}'])
+        || after_vars.is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '\t', '{', ':']))
 }

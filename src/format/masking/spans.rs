@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::model::MASK;
+use crate::model::{LineIndex, MASK};
 
 /// A variable of an environment, as it stands in the file's text.
 pub struct Row {
@@ -60,5 +60,5 @@ pub fn replace(text: &str, mut replacements: Vec<(Range<usize>, String)>) -> Str
 
 /// Returns the number of the line that holds the byte at `offset`, counted from 1.
 pub fn line_at(text: &str, offset: usize) -> u32 {
-    text[..offset].matches('\n').count() as u32 + 1
+    LineIndex::new(text).line_at(offset)
 }

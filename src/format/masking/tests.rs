@@ -49,3 +49,38 @@ fn a_value_that_would_spill_out_of_its_place_is_not_put_back() {
         "the saved value of `key` does not fit where its mask stands"
     );
 }
+
+#[test]
+fn a_secret_is_masked_in_any_layout_of_a_bru_file() {
+    for vars in [
+        "vars { token: hunter22\n}",
+        "vars { token: hunter22 }",
+        "vars {\nvars_key: hunter22\n}",
+        "vars {\n  token: '''hunter22\nhunter22\n'''\n",
+        "vars {\n  other: '''\n  token: hunter22\n",
+    ] {
+        let masked = mask(&format!("{vars}\nvars:secret [\n  token,\n  vars_key\n]\n"), Some(Format::Bru));
+        assert!(masked.contains("********") && !masked.contains("hunter"), "{masked}");
+    }
+}
+
+#[test]
+fn naming_the_header_of_a_key_hides_nothing() {
+    let hash = "da39a3ee5e6b4b0d3255bfef95601890afd80709";
+    for text in [
+        "// expects -----BEGIN PRIVATE KEY----- in PEM form\nsign();".to_owned(),
+        "Keep -----BEGIN PRIVATE KEY----- and -----END PRIVATE KEY----- in it.".to_owned(),
+        format!("pem.startsWith('-----BEGIN PRIVATE KEY-----');\nconst hash = '{hash}';"),
+    ] {
+        assert_eq!(mask(&text, None), text);
+    }
+}
+
+#[test]
+fn a_key_without_its_last_line_is_masked_up_to_the_text_after_it() {
+    let text =
+        format!("docs: |\n  -----BEGIN PRIVATE KEY-----\n  {}\n  YQ==\nsettings: {{}}\n", "bWFkZSB1cCBm".repeat(5));
+    let masked = mask(&text, None);
+    assert_eq!(masked, "docs: |\n  -----BEGIN PRIVATE KEY-----\n  ********\n  ********\nsettings: {}\n");
+    assert_eq!(unmask(&masked, &text, None).unwrap(), text);
+}

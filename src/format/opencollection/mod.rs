@@ -75,13 +75,13 @@ impl<T: Mapping> Syntax<T> for OpenCollection {
     }
 
     fn create(value: &T) -> Result<Written> {
-        Ok(Written { text: yaml::emit(&value.write(Purpose::Create)?, &FILE_STYLE), warnings: Vec::new() })
+        Ok(Written { text: yaml::emit(&value.write(Purpose::Create)?, &FILE_STYLE), ..Written::default() })
     }
 
     fn splice(text: &str, old: &T, new: &T) -> Result<Written> {
         let (mut old, mut new) = (old.write(Purpose::Edit)?, new.write(Purpose::Edit)?);
         T::adapt_to_file(&mut Change { file: &yaml::parse(text)?, old: &mut old, new: &mut new });
-        Ok(Written { text: yaml::splice(text, &old, &new, &FILE_STYLE)?, warnings: Vec::new() })
+        Ok(Written { text: yaml::splice(text, &old, &new, &FILE_STYLE)?, ..Written::default() })
     }
 
     fn classify(difference: &Difference) -> Verdict {

@@ -20,7 +20,6 @@ const UNTITLED: &str = "Untitled Request";
 
 impl Mapping for Request {
     fn read(documents: Vec<Node>) -> Result<Option<Parsed<Self>>> {
-        let is_item = |root: &Node| root.at(&["info", "type"]).is_some() || section_in(root).is_some();
         if !documents.iter().any(is_item) {
             return Ok(None);
         }
@@ -29,21 +28,22 @@ impl Mapping for Request {
     }
 
     /// A file such as a Helm template has none of a request's top-level keys. It must also show that it is something
-    /// else, by a template directive or by two keys of its own, because a damaged request has to stay an error.
+    /// else, by a directive, an `apiVersion` or two keys of its own, because a damaged request has to stay an error.
     fn is_plainly_unrelated(text: &str) -> bool {
-        let (mut has_directive, mut other_keys) = (false, 0);
+        let (mut is_template, mut has_indented_info, mut other_keys) = (false, false, 0);
         for line in text.trim_start_matches('\u{feff}').lines() {
-            has_directive |= line.starts_with("{{") || line.starts_with("{%");
+            is_template |= ["{{", "{%", "apiVersion:"].iter().any(|start| line.starts_with(start));
             let Some((key, _)) = line.split_once(':') else { continue };
             let key = key.trim_end().trim_matches(['"', '\'']);
-            if key.trim_start() == "info" || OWN_KEYS.contains(&key) || KINDS.iter().any(|(name, _)| *name == key) {
+            has_indented_info |= key.trim_start() == "info";
+            if key == "info" || OWN_KEYS.contains(&key) || KINDS.iter().any(|(name, _)| *name == key) {
                 return false;
             }
             if key.starts_with(char::is_alphabetic) && !key.contains(' ') {
                 other_keys += 1;
             }
         }
-        has_directive || other_keys >= 2
+        is_template || (other_keys >= 2 && !has_indented_info)
     }
 
     fn write(&self, purpose: Purpose) -> Result<Value> {
@@ -77,6 +77,17 @@ impl Mapping for Request {
         change.within(&["runtime", "assertions"], assertions::adapt_to_file);
         change.within(&["settings"], settings::adapt_to_file);
     }
+}
+
+/// Other programs' settings have sections such as `http` and `grpc` too, but no `info` and no URL or method in them.
+fn is_item(root: &Node) -> bool {
+    let is_request = |section: &str| {
+        root.get("info").is_some()
+            || root.get("type").and_then(Node::text) == Some(section)
+            || ["url", "method"].iter().any(|key| root.at(&[section, key]).is_some())
+    };
+    let mut sections = KINDS.iter().map(|(name, _)| *name).filter(|name| root.get(name).is_some());
+    root.at(&["info", "type"]).is_some() || sections.any(is_request)
 }
 
 fn section_in(root: &Node) -> Option<&'static str> {

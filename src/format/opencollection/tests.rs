@@ -327,7 +327,7 @@ proptest! {
     ) {
         let file = BY_HAND.replace('\n', line_break);
         let new = with(&read::<Request>(&file).value, field, text.into());
-        let Written { text, warnings } = new.edit(Format::Yml, &file)?;
+        let Written { text, warnings, .. } = new.edit(Format::Yml, &file)?;
         prop_assert!(warnings.is_empty() && same(&read::<Request>(&text).value, &new), "{text}");
         // The largest change is an anchor with its alias, or a block with its header.
         prop_assert!(file.split_inclusive('\n').filter(|line| !text.contains(line)).count() <= 2, "{text}");

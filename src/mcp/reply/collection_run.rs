@@ -77,7 +77,11 @@ fn summary(run: &RunView, detail: Detail) -> Value {
     if let Some(coverage) = run.coverage() {
         reply["coverage"] = json!(coverage);
     }
-    let stats = run.stats();
+    let mut stats = run.stats();
+    if detail == Detail::Brief {
+        // The requests that failed or needed a retry are the news, so they come first.
+        stats.sort_by_key(|request| request.passed == request.runs && request.flaky == 0);
+    }
     if !stats.is_empty() {
         reply["stats"] = json!(stats);
     }

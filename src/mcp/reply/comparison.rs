@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::limit::{Limit, Reply, UNLIMITED_BYTES, size_of, to_value};
+use super::limit::{Limit, Reply, UNLIMITED_BYTES, cut_list, to_value};
 use super::lists::Paging;
 use crate::compare::{Change, Comparison, Difference};
 use crate::error::Result;
@@ -33,13 +33,8 @@ impl Reply for ComparisonPage {
 }
 
 fn cut_warnings(mut warnings: Vec<String>, room: usize) -> Vec<String> {
-    let mut size = 0;
-    let first_too_many = warnings.iter().position(|warning| {
-        size += size_of(&json!(warning));
-        size > room
-    });
-    if let Some(count) = first_too_many {
-        let omitted = warnings.drain(count..).count();
+    let omitted = cut_list(&mut warnings, room);
+    if omitted > 0 {
         warnings.push(format!("{omitted} more bodies were not compared"));
     }
     warnings

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::limit::{Limit, Reply, fitting_prefix, size_of, to_value};
+use super::limit::{Limit, Reply, cut_list, fitting_prefix, to_value};
 use crate::error::Result;
 use crate::workspace::{Changed, CollectionDetails, Diff, EditedFiles, Stats};
 
@@ -57,17 +57,6 @@ impl Reply for BulkEdit {
         }
         edit.with_subject(subject).into_json(limit)
     }
-}
-
-/// Keeps the texts that fit in `room` bytes, and returns how many were left out.
-fn cut_list(texts: &mut Vec<String>, room: usize) -> usize {
-    let mut size = 0;
-    let overflows = |text: &String| {
-        size += size_of(&json!(text)) + ",".len();
-        size > room
-    };
-    let kept = texts.iter().position(overflows).unwrap_or(texts.len());
-    texts.drain(kept..).count()
 }
 
 impl Reply for CollectionDetails {

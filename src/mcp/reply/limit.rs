@@ -71,6 +71,17 @@ pub fn size_of(value: &Value) -> usize {
     value.to_string().len()
 }
 
+/// Keeps the texts that fit in `room` bytes, and returns how many were left out.
+pub fn cut_list(texts: &mut Vec<String>, room: usize) -> usize {
+    let mut size = 0;
+    let overflows = |text: &String| {
+        size += size_of(&text.as_str().into()) + ",".len();
+        size > room
+    };
+    let kept = texts.iter().position(overflows).unwrap_or(texts.len());
+    texts.drain(kept..).count()
+}
+
 /// Returns the longest start of `text` that takes at most `room` bytes once it is escaped as JSON.
 pub fn fitting_prefix(text: &str, room: usize) -> &str {
     let mut size = 0;

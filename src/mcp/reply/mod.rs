@@ -5,7 +5,6 @@
 mod brief;
 mod collection_run;
 mod comparison;
-mod example;
 mod file_page;
 mod files;
 mod inspection;
@@ -22,7 +21,6 @@ use rmcp::model::CallToolResult;
 use serde_json::{Value, json};
 
 pub use self::comparison::ComparisonPage;
-pub use self::example::SavedExample;
 pub use self::file_page::FilePage;
 pub use self::files::{BulkEdit, MovedCollection};
 pub use self::inspection::Introspection;
@@ -38,7 +36,7 @@ use super::offer::Offer;
 use super::wording::ToolWording;
 use crate::blocking::in_background;
 use crate::config::Config;
-use crate::error::Result;
+use crate::error::{NextStep, Result, Wording};
 
 /// Writes `result` as JSON within `BRUNO_MAX_REPLY_BYTES`. A large result is written off the async threads.
 pub async fn cut_to_size(result: impl Reply, config: &Config) -> Result<Value> {
@@ -53,6 +51,21 @@ pub async fn cut_to_size(result: impl Reply, config: &Config) -> Result<Value> {
 pub fn from_outcome(outcome: Result<Value>, offer: Offer<'_>) -> CallToolResult {
     let is_error = outcome.is_err();
     let mut reply = outcome.unwrap_or_else(|error| json!({"error": error.worded(&ToolWording)}));
+    add_repair_hint(&mut reply);
     offer.restrict(&mut reply);
     if is_error { CallToolResult::structured_error(reply) } else { CallToolResult::structured(reply) }
+}
+
+/// A reply that lists files which do not parse says once how to repair them.
+fn add_repair_hint(reply: &mut Value) {
+    let lists_one = |list: &str, field: &str| {
+        reply[list].as_array().is_some_and(|entries| entries.iter().any(|entry| entry[field] == "parse_error"))
+    };
+    if lists_one("parse_failures", "code") || lists_one("findings", "rule") {
+        let repair = ToolWording.describe(&NextStep::RepairFile);
+        reply["hint"] = match reply["hint"].as_str() {
+            Some(hint) => format!("{hint}; {repair}").into(),
+            None => repair.into(),
+        };
+    }
 }

@@ -15,7 +15,7 @@ use tonic_reflection::pb::v1::{ServerReflectionRequest, ServerReflectionResponse
 use super::channel::{Channel, Reply};
 use super::descriptors;
 use super::status::Status;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, NextStep, Result};
 use crate::protocol::peer::peer;
 use crate::protocol::transcript::too_large;
 
@@ -36,7 +36,9 @@ pub async fn files(channel: &Channel, service: Option<&str>, deadline: Instant) 
         }
     }
     Err(first_fault.unwrap_or_else(|| {
-        Error::new(Code::InvalidRequest, format!("{} does not offer reflection", peer(channel.url()))).hint(USE_A_FILE)
+        Error::new(Code::InvalidRequest, format!("{} does not offer reflection", peer(channel.url())))
+            .hint(USE_A_FILE)
+            .next_step(NextStep::AddProtoFile)
     }))
 }
 

@@ -60,7 +60,14 @@ impl<'a> Hop<'a> {
         exchange.sent.get_or_insert_with(|| outgoing.to_sent());
         if !matches!(outgoing.url.scheme(), "http" | "https") {
             let message = format!("an HTTP request cannot go to a `{:.32}:` URL", outgoing.url.scheme());
-            return Err(Error::new(Code::InvalidRequest, message).hint("begin the URL with http:// or https://"));
+            let hint = match outgoing.url.scheme() {
+                "grpc" | "grpcs" => {
+                    "give the request the `type` `grpc-request`, or begin the URL with http:// or https://"
+                }
+                "ws" | "wss" => "give the request the `type` `ws-request`, or begin the URL with http:// or https://",
+                _ => "begin the URL with http:// or https://",
+            };
+            return Err(Error::new(Code::InvalidRequest, message).hint(hint));
         }
         Ok(outgoing)
     }

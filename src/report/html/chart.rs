@@ -15,13 +15,14 @@ pub struct Chart {
     times: ResponseTimes,
 }
 
-/// A bar stands for consecutive responses. It has the height of the slowest and links to the first that failed.
+/// A bar stands for consecutive responses. It shows the slowest, and links to the first that failed.
 #[derive(Serialize)]
 struct Bar {
     index: usize,
     percent: f64,
-    /// This share of the bar has the colour of failure.
-    percent_failed: usize,
+    is_failed: bool,
+    /// The slowest passed and another failed, which is marked below the bar so that it does not seem to be the slow one.
+    hides_failure: bool,
     label: String,
 }
 
@@ -47,12 +48,13 @@ impl Chart {
 impl Bar {
     fn of(group: &[Timed<'_>], max_ms: f64) -> Option<Self> {
         let slowest = group.iter().max_by(|a, b| a.duration_ms.total_cmp(&b.duration_ms))?;
-        let failures = group.iter().filter(|each| each.result.status.is_failure());
-        let shown = failures.clone().next().unwrap_or(slowest);
+        let first_failure = group.iter().find(|each| each.result.status.is_failure());
+        let (shown, is_failed) = (first_failure.unwrap_or(slowest), slowest.result.status.is_failure());
         Some(Self {
             index: shown.index,
             percent: (slowest.duration_ms / max_ms.max(f64::MIN_POSITIVE) * 1000.0).round() / 10.0,
-            percent_failed: (failures.count() * 100).div_ceil(group.len()),
+            is_failed,
+            hides_failure: first_failure.is_some() && !is_failed,
             label: format!("{}: {:.1} ms", shown.result.name, shown.duration_ms),
         })
     }

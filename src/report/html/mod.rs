@@ -28,9 +28,10 @@ pub(super) fn render(run: &RunView, results: &[ResultView]) -> Result<String, mi
     }
 
     let faults: Vec<_> = contents.error.iter().chain(contents.parse_failures).map(describe).collect();
-    let (flaky, others): (Vec<_>, Vec<_>) = (0..results.len())
+    let (mut flaky, others): (Vec<_>, Vec<_>) = (0..results.len())
         .filter(|index| !results[*index].status.is_failure())
         .partition(|index| results[*index].flaky);
+    flaky.sort_by_key(|index| &results[*index].item_pathname);
     let page = context! {
         name => contents.name,
         run_id => contents.run_id,

@@ -12,7 +12,7 @@ use crate::model::{Draft, DraftBody, Exchange, RequestKind, Sent, json, shortene
 use crate::protocol::http;
 use crate::run::prepare;
 use crate::run::scope::{RunScope, attach_kept_token, hidden_environment_variables};
-use crate::run::unused::{unused_parts, unused_parts_above};
+use crate::run::unused::{inherited_auth_warning, unused_parts, unused_parts_above};
 use crate::run::view::SentView;
 use crate::state::DEFAULT_MAX_BODY_BYTES;
 use crate::variables::Usage;
@@ -43,6 +43,7 @@ impl Preview {
         let request = Unscripted::of(scope, item)?;
         let mut warnings = scope.environments.warnings.clone();
         warnings.extend(unused_parts(&item.request).iter().map(|part| part.warning(&item.request.file)));
+        warnings.extend(inherited_auth_warning(scope.lineage(item)));
         let above = unused_parts_above(&scope.collection, std::slice::from_ref(item));
         warnings.extend(above.iter().map(|(file, part)| part.warning(file)));
         warnings.extend(hidden_environment_variables(scope, std::slice::from_ref(item)));

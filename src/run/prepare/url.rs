@@ -18,11 +18,13 @@ pub(super) fn finish(draft: &Draft, kind: RequestKind, encode: bool, warnings: &
     }
     let (path, query) = rest.split_at(rest.find('?').unwrap_or(rest.len()));
     let path = with_path_params(path, &draft.path_params);
-    if encode {
-        parse_url(&[origin, &encoded_path(&path), &encoded_query(query, warnings)].concat())
+    let whole = if encode {
+        [origin, &encoded_path(&path), &encoded_query(query, warnings)].concat()
     } else {
-        parse_url(&[origin, &path, query].concat())
-    }
+        [origin, &path, query].concat()
+    };
+    // A message that names only a bad origin is the same for all the requests that share it.
+    parse_url(&whole).map_err(|error| parse_url(origin).err().unwrap_or(error))
 }
 
 pub fn parse_url(text: &str) -> Result<Url> {
@@ -38,8 +40,10 @@ fn with_scheme(url: &str, kind: RequestKind) -> Result<String> {
         return Err(Error::new(Code::InvalidRequest, "the request has no URL").hint(hint));
     }
     if url.starts_with(['/', '?']) && !url.starts_with("//") {
-        let error = Error::new(Code::InvalidRequest, format!("the URL `{url:.200}` has no host"));
-        return Err(error.hint("if a variable is to give it, that variable is empty"));
+        let error = Error::new(Code::InvalidRequest, "the URL has no host");
+        return Err(
+            error.hint(format!("it is `{url:.200}`; if a variable is to give the host, that variable is empty"))
+        );
     }
     let is_scheme = |text: &str| {
         text.starts_with(|first: char| first.is_ascii_alphabetic())
@@ -166,6 +170,6 @@ mod tests {
     fn an_unfilled_host_is_named() {
         let error = finished("{{baseUrl}}/users", RequestKind::Http, false).0.unwrap_err();
         assert_eq!(error.message, "the URL's host holds {{baseUrl}}, which no variable fills");
-        assert_eq!(finished("/users", RequestKind::Http, false).0.unwrap_err().message, "the URL `/users` has no host");
+        assert_eq!(finished("/users", RequestKind::Http, false).0.unwrap_err().message, "the URL has no host");
     }
 }

@@ -15,7 +15,7 @@ use crate::error::{NextStep, Result, Warning};
 use crate::model::{Phase, RequestKind, ScriptSlot, millis};
 use crate::run::prepare::{self, FullDraft};
 use crate::run::scope::RunScope;
-use crate::run::unused::unused_parts;
+use crate::run::unused::{inherited_auth_warning, unused_parts};
 use crate::run::verify::{Assertions, PostResponseVariables, Received, graphql_warning};
 use crate::script::{Flow, JobKind};
 use crate::state::{RequestResult, Status};
@@ -41,6 +41,7 @@ fn attempt_nested<'a>(
         let scripts = Scripts { lineage, host };
         let mut state = AttemptState { result: scope.blank_result(item), ..AttemptState::default() };
         state.result.warn_all(unused_parts(&item.request).iter().map(|part| part.warning(&item.request.file)));
+        state.result.warn_all(inherited_auth_warning(lineage));
 
         scope.collect_secrets(&scripts.host.variables);
         if let Err(error) = take_steps(&scripts, &mut state).await {

@@ -20,3 +20,4 @@ pub use self::oauth2::{attach_kept_token, with_token};
 pub use self::persist::{has_unsaved_variables, persist_variables, save_changed_variables};
 pub use self::run_scope::RunScope;
 pub use self::services::Services;
+pub use self::unresolved::split_by_variable;

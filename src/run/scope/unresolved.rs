@@ -1,20 +1,19 @@
 //! Warns of unresolved variables, and names the files that set them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use indexmap::{IndexMap, IndexSet};
 
 use crate::blocking::in_background;
-use crate::javascript::{Origin, Outline};
-use crate::model::{ScriptSlot, Variable};
 use crate::run::prepare::{braced, is_prompt};
-use crate::variables::steps;
+use crate::variables::{first_step, placeholders};
 use crate::workspace::Collection;
 
+const UNRESOLVED: &str = "unresolved, and left as written: ";
 const MAX_SETTERS_NAMED: usize = 5;
 
-/// Knows which file sets each variable. The collection is read once, and only if a variable is unresolved.
+/// Knows which file sets each variable. The collection is scanned once, and only if a variable is unresolved.
 pub struct VariableSetters {
     collection: Arc<Collection>,
     files_by_variable: OnceLock<HashMap<String, String>>,
@@ -46,7 +45,7 @@ impl VariableSetters {
                 names_by_file.entry(file).or_default().push(name);
             }
         }
-        let mut warning = format!("unresolved, and left as written: {}", braced(names));
+        let mut warning = format!("{UNRESOLVED}{}", braced(names));
         for (file, names) in names_by_file.into_iter().take(MAX_SETTERS_NAMED) {
             warning += &format!("; `{file}` sets {}", braced(names));
         }
@@ -54,45 +53,22 @@ impl VariableSetters {
     }
 
     fn file_that_sets(&self, placeholder: &str) -> Option<&str> {
-        let files = self.files_by_variable.get_or_init(|| read_setters(&self.collection));
-        let file = files.get(placeholder).or_else(|| files.get(steps(placeholder)?.first()?.key()));
-        file.map(String::as_str)
+        let files = self.files_by_variable.get_or_init(|| self.collection.files_by_variable_set());
+        files.get(placeholder).or_else(|| files.get(first_step(placeholder))).map(String::as_str)
     }
 }
 
-/// Maps each variable to the file that sets it, by its path from the collection. The first request in run order is
-/// preferred to later ones, and to the files of folders and of the collection.
-fn read_setters(collection: &Collection) -> HashMap<String, String> {
-    // The warning is still right without a setter, so a collection that cannot be read is no error here.
-    let items = collection.plan(&[]).unwrap_or_default().items;
-    let mut files = HashMap::new();
-    let mut add = |pathname: &str, variables: &[Variable], scripts: &[&str]| {
-        for name in names_set(variables, scripts) {
-            files.entry(name).or_insert_with(|| pathname.to_owned());
+/// Splits a warning about unresolved variables into one for each, so that each can be counted over a run. Any other
+/// warning stays whole.
+pub fn split_by_variable(warning: String) -> Vec<String> {
+    let Some(rest) = warning.strip_prefix(UNRESOLVED) else { return vec![warning] };
+    let (listed, setters) = rest.split_once("; `").unwrap_or((rest, ""));
+    let about = |name: &str| {
+        let mut clauses = setters.split("; `").filter_map(|clause| clause.split_once("` sets "));
+        match clauses.find(|(_, names)| names.contains(name)) {
+            Some((file, _)) => format!("{UNRESOLVED}{name}; `{file}` sets {name}"),
+            None => format!("{UNRESOLVED}{name}"),
         }
     };
-    for item in &items {
-        let spec = &item.request.value.request;
-        add(&item.pathname, &spec.vars.res, &ScriptSlot::ALL.map(|slot| spec.script_in(slot)));
-    }
-    let (prefix, mut seen) = (format!("{}/", collection.path), HashSet::new());
-    let folders = items.iter().flat_map(|item| &item.folders).map(|folder| &**folder);
-    for root in folders.filter(|folder| seen.insert(&folder.file)).chain([&collection.root]) {
-        let (pathname, inherited) = (root.file.strip_prefix(&prefix).unwrap_or(&root.file), &root.value.request);
-        add(pathname, &inherited.vars.res, &ScriptSlot::ALL.map(|slot| inherited.script_in(slot)));
-    }
-    files
-}
-
-/// Returns the names of the post-response `variables`, and those that `scripts` pass to a setter as literals.
-fn names_set(variables: &[Variable], scripts: &[&str]) -> Vec<String> {
-    let enabled = variables.iter().filter(|variable| variable.enabled);
-    let mut names = Vec::from_iter(enabled.map(|variable| variable.name.clone()));
-    // Most scripts call no setter, and need not be parsed.
-    for code in scripts.iter().filter(|code| code.contains("set")) {
-        let calls = Outline::of(code, Origin::Script).unwrap_or_default().calls;
-        let setters = calls.iter().filter(|call| call.sets_variable());
-        names.extend(setters.filter_map(|call| call.first_argument.literal()).map(str::to_owned));
-    }
-    names
+    placeholders(listed).map(|found| about(&listed[found.span])).collect()
 }

@@ -9,5 +9,5 @@ mod rows;
 mod selection;
 
 pub use self::plan::Plan;
-pub use self::rows::{has_data_column, merge_rows, rows_from_csv, rows_from_json};
+pub use self::rows::{merge_rows, rows_from_csv, rows_from_json, rows_of_data_file};
 pub use self::selection::Selection;

@@ -25,10 +25,9 @@ pub(super) fn read(collection: &Collection, path: &str) -> Result<Vec<Variables>
     decode(&collection.read(path)?, parse).map_err(|error| error.in_file(file))
 }
 
-/// Tells whether a file holds rows of data with this column. Its bytes are read only if its name is a data file's.
-pub fn has_data_column(path: &str, column: &str, read_bytes: impl FnOnce() -> Option<Vec<u8>>) -> bool {
-    let rows = parser_for(path).and_then(|parse| decode(&read_bytes()?, parse).ok());
-    rows.is_some_and(|rows| rows.iter().any(|row| row.contains_key(column)))
+/// Returns the rows of a data file, and none for any other file. Its bytes are read only if its name is a data file's.
+pub fn rows_of_data_file(path: &str, read_bytes: impl FnOnce() -> Option<Vec<u8>>) -> Vec<Variables> {
+    parser_for(path).and_then(|parse| decode(&read_bytes()?, parse).ok()).unwrap_or_default()
 }
 
 type Parser = fn(&str) -> Result<Vec<Variables>>;

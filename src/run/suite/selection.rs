@@ -9,7 +9,7 @@ use crate::model::limits::REQUESTS_PER_RUN;
 use crate::run::inherit::Lineage;
 use crate::run::options::{DataSource, Filter, Grouping, Schedule, Shard, SuiteOptions};
 use crate::variables::Variables;
-use crate::workspace::{Collection, Item};
+use crate::workspace::{Collection, Item, has_wanted_tags};
 
 #[derive(Default)]
 pub struct Selection {
@@ -102,10 +102,7 @@ impl Selection {
 }
 
 fn passes(filter: &Filter, lineage: Lineage<'_>) -> bool {
-    let tags = lineage.tags();
-    let has_any = |wanted: &[String]| wanted.iter().any(|tag| tags.contains(tag));
-    (filter.tags.is_empty() || has_any(&filter.tags))
-        && !has_any(&filter.exclude_tags)
+    has_wanted_tags(&lineage.tags(), &filter.tags, &filter.exclude_tags)
         && (!filter.tests_only || has_tests(lineage.spec()))
 }
 

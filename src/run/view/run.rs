@@ -15,6 +15,7 @@ use crate::error::{Error, Wording};
 use crate::model::json_text;
 use crate::protocol::http::body_text;
 use crate::run::mask::Masker;
+use crate::run::scope::split_by_variable;
 use crate::state::{Detail, RunInfo, RunRecord, ViewOptions};
 
 /// The record stays private, so that nothing can be read from it unmasked.
@@ -123,8 +124,9 @@ impl RunView {
         let mut counted = IndexMap::new();
         for (index, result) in self.record.results.iter().enumerate() {
             for warning in &result.warnings {
-                let text = self.masker.text(&warning.worded(&*self.wording));
-                counted.entry(text).or_insert_with(|| (ResultRef::new(index, result), 0)).1 += 1;
+                for text in split_by_variable(self.masker.text(&warning.worded(&*self.wording))) {
+                    counted.entry(text).or_insert_with(|| (ResultRef::new(index, result), 0)).1 += 1;
+                }
             }
         }
         counted

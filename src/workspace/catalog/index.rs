@@ -1,7 +1,7 @@
 //! Caches what lists need from each file. Every use checks the files' fingerprints, so the cache is never stale.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use parking_lot::Mutex;
@@ -67,6 +67,8 @@ pub struct RequestSummary {
     pub has_tests: bool,
     /// The fields that a search looks at, in lower case, each on its own line.
     pub search_text: String,
+    /// This is filled when an unresolved variable first needs it, so that a listing parses no script for it.
+    pub setters: OnceLock<javascript::Setters>,
 }
 
 /// The files of one folder that may be requests or its folder file, sorted by name.
@@ -208,6 +210,7 @@ impl RequestSummary {
             search_text: fields.join("\n").to_lowercase(),
             file: file.as_ref().into(),
             has_tests: javascript::has_tests(&spec),
+            setters: OnceLock::new(),
             rank: order::request_rank(seq.as_ref()),
             name,
             kind,

@@ -8,6 +8,7 @@ use super::field_path::FieldPath;
 use super::rules::Definition;
 use crate::error::Result;
 use crate::format::split_assertion;
+use crate::javascript::comments;
 use crate::model::json::to_text;
 
 /// These fields hold lines of text. Every other text, such as a URL, is one value.
@@ -18,7 +19,9 @@ const SCRIPTS: [&str; 8] =
 pub fn append<T: Definition>(old: &T, json: &mut Value, path: &FieldPath, addition: &Value) -> Result<()> {
     let is_script = SCRIPTS.contains(&path.last_key());
     let extended = match (path.get(json).unwrap_or(&Value::Null), addition) {
-        (Value::String(script), Value::String(text)) if is_script => with_text(script, text).into(),
+        (Value::String(script), Value::String(text)) if is_script => {
+            with_text(script, text, path.last_key() != "docs").into()
+        }
         (Value::Null, Value::String(text)) if is_script => text.as_str().into(),
         (Value::String(_), _) if is_script => {
             return Err(invalid(format!("`{path}` takes text to append, not {}", kind_of(addition))));
@@ -44,16 +47,30 @@ pub fn append<T: Definition>(old: &T, json: &mut Value, path: &FieldPath, additi
 }
 
 /// The script keeps the whitespace at its end, so that only the new lines differ in its file.
-fn with_text(script: &str, text: &str) -> String {
+fn with_text(script: &str, text: &str, is_code: bool) -> String {
     let text = text.replace("\r\n", "\n");
     let code = script.trim_end();
-    if script.replace("\r\n", "\n").contains(text.trim()) {
+    if holds(&script.replace("\r\n", "\n"), text.trim(), is_code) {
         script.to_owned()
     } else if code.is_empty() {
         text
     } else {
         format!("{code}\n{}{}", text.trim_end(), &script[code.len()..])
     }
+}
+
+/// Text in a comment does not count, and neither does text that only ends a longer word.
+fn holds(script: &str, text: &str, is_code: bool) -> bool {
+    if text.is_empty() || !script.contains(text) {
+        return text.is_empty();
+    }
+    let comments = if is_code { comments(script) } else { Vec::new() };
+    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    script.match_indices(text).any(|(at, _)| {
+        let next_to_end = comments.get(comments.partition_point(|comment| comment.end <= at));
+        let is_in_word = text.starts_with(is_word) && script[..at].ends_with(is_word);
+        !is_in_word && next_to_end.is_none_or(|comment| comment.start >= at)
+    })
 }
 
 /// Returns the entries as a definition holds them, with their defaults, so that they can be compared with saved ones.

@@ -22,6 +22,8 @@ pub const JSON_TEXTS: [&str; 3] = ["json", "variables", "content"];
 const INSIDE_REQUEST: [&str; 11] =
     ["method", "url", "params", "headers", "auth", "body", "vars", "script", "assertions", "tests", "docs"];
 
+const MESSAGES_HINT: &str = r#"give a list of messages, each as its `content`: [{"content": {"id": 7}}]"#;
+
 /// An error names the path of the field at fault.
 pub fn decode<T: DeserializeOwned>(value: &Value) -> Result<T> {
     T::deserialize(Field { key: "", value }).map_err(|FieldError { path, problem, hint }| {
@@ -104,6 +106,9 @@ impl<'de> Deserializer<'de> for Field<'_> {
         match self.value {
             Value::Array(items) => visitor.visit_seq(Items(items.iter().enumerate())),
             Value::Object(table) if is_table(self.key) => visitor.visit_seq(Items(rows_of(table).iter().enumerate())),
+            _ if matches!(self.key, "grpc" | "ws") => {
+                Err(FieldError { hint: Some(MESSAGES_HINT.into()), ..self.mismatch("a list") })
+            }
             _ => Err(self.mismatch("a list")),
         }
     }
@@ -126,6 +131,8 @@ impl<'de> Deserializer<'de> for Field<'_> {
             let is_misplaced = known.contains(&"request") && INSIDE_REQUEST.contains(&unknown.key);
             let hint = if is_misplaced {
                 Some(format!("did you mean `request.{}`?", unknown.key))
+            } else if name == "SavedMessage" {
+                Some(MESSAGES_HINT.into())
             } else {
                 suggestion(unknown.key, known)
             };

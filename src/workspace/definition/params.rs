@@ -19,9 +19,10 @@ pub fn synchronise(spec: &mut RequestSpec, old: &RequestSpec) {
     }
 
     let has_new_params = query_params(&spec.params) != query_params(&old.params);
-    if spec.url != old.url && !has_new_params {
+    let has_new_query = url.query != WrittenUrl::split(&old.url).query;
+    if has_new_query && !has_new_params {
         replace_query_params(&mut spec.params, url.pairs());
-    } else if url.query != WrittenUrl::split(&old.url).query && url.query != join(&query_params(&spec.params)) {
+    } else if has_new_query && url.query != join(&query_params(&spec.params)) {
         let named: HashSet<_> =
             spec.params.iter().filter(|param| is_query(param)).map(|param| param.name.clone()).collect();
         let only_in_url = url.pairs().into_iter().filter(|(name, _)| !named.contains(*name));
@@ -31,7 +32,8 @@ pub fn synchronise(spec: &mut RequestSpec, old: &RequestSpec) {
         update_path_params(&mut spec.params, &url, &old.params);
     }
     let pairs = query_params(&spec.params);
-    if pairs != url.pairs() {
+    // A query that the edit has not touched stays as it is written, even where the params disagree with it.
+    if (has_new_query || has_new_params) && pairs != url.pairs() {
         let query = join(&pairs);
         spec.url = [url.route, if query.is_empty() { "" } else { "?" }, &query, url.fragment].concat();
     }

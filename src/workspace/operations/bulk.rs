@@ -3,14 +3,17 @@
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use indexmap::IndexMap;
+
 use crate::error::{Code, Error, Result};
 use crate::format::{Document as _, Written};
 use crate::model::limits::BULK_EDIT_BYTES;
 use crate::workspace::catalog::layout::CollectionLayout;
-use crate::workspace::definition::Edit;
+use crate::workspace::definition::{Edit, new_mistakes};
 use crate::workspace::disk::location::Location;
 use crate::workspace::disk::parallel;
 use crate::workspace::read::plan::{self, RunPath, SelectedRequest};
+use crate::workspace::read::tags::{has_wanted_tags, with_inherited_tags};
 use crate::workspace::transaction::{Access, Changed, EditedFiles, Previous, Transaction};
 
 /// Chooses requests as a run does. With no `paths`, the whole collection is chosen.
@@ -23,7 +26,7 @@ pub struct RequestSelection {
 
 enum Outcome {
     NotChosen,
-    Edited { old_text: String, new: Written },
+    Edited { old_text: String, new: Written, mistakes: Vec<String> },
 }
 
 pub fn update_requests(
@@ -35,6 +38,9 @@ pub fn update_requests(
     if edit.is_empty() {
         return Err(Error::new(Code::InvalidArgument, "there is nothing to change")
             .hint("give `changes`, `set`, `unset`, `append` or `replace`"));
+    }
+    if let Some(replacement) = &edit.replace {
+        replacement.check()?;
     }
     let layout = transaction.catalog.layout(collection_path)?;
     let requests = select(&layout, &selection.paths)?;
@@ -52,15 +58,22 @@ pub fn update_requests(
         outcome.map_err(|error| blame(error, &layout, &request.file))
     });
 
-    let (mut files, mut chosen) = (Vec::new(), 0);
+    let (mut files, mut chosen, mut all_mistakes) = (Vec::new(), 0, IndexMap::new());
     for (SelectedRequest { file, .. }, outcome) in requests.iter().zip(outcomes) {
-        let Outcome::Edited { old_text, new } = outcome? else { continue };
+        let Outcome::Edited { old_text, new, mistakes } = outcome? else { continue };
         chosen += 1;
+        for mistake in mistakes {
+            all_mistakes.entry(mistake).or_insert((file, 0)).1 += 1;
+        }
         let text = transaction.take_text(file, Ok(new))?;
         if text != old_text {
             transaction.replace(file, Previous::Text(&old_text), &text, Access::Unchanged)?;
             files.push(layout.pathname(file).to_owned());
         }
+    }
+    for (mistake, (first, count)) in all_mistakes {
+        let others = if count > 1 { format!(" and {} more", count - 1) } else { String::new() };
+        transaction.warn(format!("{first}{others}: {mistake}"));
     }
     if chosen == 0 {
         transaction.warn("no request matches `paths`, `tags` and `exclude_tags`");
@@ -91,14 +104,17 @@ fn edit_request(
     edit: &Edit,
 ) -> Result<Outcome> {
     let old = layout.read_request(request.file.clone())?;
-    let inherited = request.folders.iter().flat_map(|folder| &folder.value.meta).flat_map(|meta| &meta.tags);
-    let tags: Vec<_> = old.value.tags.iter().chain(inherited).collect();
-    let has_any = |wanted: &[String]| wanted.iter().any(|tag| tags.contains(&tag));
-    if !(selection.tags.is_empty() || has_any(&selection.tags)) || has_any(&selection.exclude_tags) {
+    let tags = with_inherited_tags(&old.value, &request.folders);
+    if !has_wanted_tags(&tags, &selection.tags, &selection.exclude_tags) {
         return Ok(Outcome::NotChosen);
     }
-    let new = edit.apply(&old.value)?.edit(layout.format, &old.text)?;
-    Ok(Outcome::Edited { old_text: old.text, new })
+    let edited = edit.apply(&old.value)?;
+    let new = edited.edit(layout.format, &old.text)?;
+    if let Some(loss) = new.dropped_change {
+        let hint = "leave such requests out with `paths`, `tags` or `exclude_tags`";
+        return Err(Error::new(Code::InvalidArgument, loss).hint(hint));
+    }
+    Ok(Outcome::Edited { mistakes: new_mistakes(&old.value.request, &edited.request), old_text: old.text, new })
 }
 
 fn blame(error: Error, layout: &CollectionLayout, file: &Location) -> Error {

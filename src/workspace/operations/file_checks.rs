@@ -5,7 +5,7 @@ use crate::format::{Document, bruno_json, manifest};
 use crate::model::{CollectionDefinition, Environment, Format, Note, Request, Root};
 use crate::workspace::catalog::Catalog;
 use crate::workspace::catalog::layout::CollectionLayout;
-use crate::workspace::disk::file_names::{ENVIRONMENTS, FileRole};
+use crate::workspace::disk::file_names::{ENVIRONMENTS, FileRole, format_of};
 use crate::workspace::disk::location::Location;
 use crate::workspace::disk::manifest::MANIFEST;
 
@@ -69,6 +69,13 @@ impl BrunoFile {
             Self::Request(format) => Ok(Request::read(format, text)?.unwrap_or_default().notes),
         }
     }
+}
+
+/// Returns the format of the collection around `file`, if `text` is a request in the other format.
+pub fn format_that_ignores(file: &Location, text: &str) -> Option<Format> {
+    let own = file.ancestors().find_map(|folder| format_of(&folder))?;
+    let other = if own == Format::Bru { Format::Yml } else { Format::Bru };
+    (other.stem(file.name()).is_some() && matches!(Request::read(other, text), Ok(Some(_)))).then_some(own)
 }
 
 fn notes_of<T: Document>(format: Format, text: &str, kind: &str) -> Result<Vec<Note>> {

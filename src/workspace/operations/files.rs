@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::deleted::Deleted;
-use super::file_checks::BrunoFile;
+use super::file_checks::{BrunoFile, format_that_ignores};
 use super::{names, secrets};
 use crate::error::{Code, Error, NextStep, Result};
 use crate::format::{Document as _, masking};
@@ -53,6 +53,11 @@ pub fn set(
             checked.map_err(|error| error.in_file(location.shown()).or_next_step(NextStep::ResendText))?.into_bytes();
     }
 
+    if let Some(format) = format_that_ignores(location, &lossy_text(&content)) {
+        let extension = format.extension();
+        transaction
+            .warn(format!("`{}` is never run, because its collection reads only {extension} files", old.file.path));
+    }
     let access = if old.file.is_private_key(&content) { Access::OwnerOnly } else { Access::NotExecutable };
     let saved = SavedFile { path: old.file.path.clone(), revision: revision_of_bytes(&content) };
     if old.checksum != Some(Checksum::of_bytes(&content)) {
@@ -69,7 +74,10 @@ pub fn set(
 
 /// Deletes the file at `path`. If that is a link, only the link is deleted.
 pub fn delete(mut transaction: Transaction, collection_path: &str, path: &str) -> Result<Changed<Deleted>> {
-    let old = OldFile::read(&transaction, collection_path, path)?;
+    let old = OldFile::read(&transaction, collection_path, path).map_err(|error| match error.code {
+        Code::InvalidArgument => error.next_step(NextStep::DeleteFolder),
+        _ => error,
+    })?;
     let location = &old.file.location;
     if old.checksum.is_none() {
         return Err(location.not_found_error());
@@ -130,7 +138,7 @@ impl OldFile {
         let file = files.locate(path)?;
         if path.ends_with(['/', '\\']) || (file.target.exists() && !file.target.is_file()) {
             return Err(Error::new(Code::InvalidArgument, format!("`{path}` is a folder, or is not a plain file"))
-                .hint("end the path with a file's name"));
+                .hint("name one file at a time"));
         }
         let (checksum, content) = match files.read_bytes(&file) {
             Ok(content) => (content.as_deref().map(Checksum::of_bytes), content.unwrap_or_default()),

@@ -7,7 +7,7 @@ use super::deleted::{self, Deleted};
 use super::names;
 use crate::error::{Code, Error, Result};
 use crate::format::Document;
-use crate::model::{BodyMode, Request, RequestKind};
+use crate::model::{Body, BodyMode, Request, RequestKind, SavedMessage};
 use crate::workspace::catalog::RequestChoice;
 use crate::workspace::catalog::layout::CollectionLayout;
 use crate::workspace::catalog::tree::next_request_seq;
@@ -237,11 +237,30 @@ impl NewRequest {
             request.request.method = method.into();
         }
         if !is_given("/body/mode") && request.request.body.mode == BodyMode::None {
-            request.request.body.mode = body_mode;
+            request.request.body.mode = body_mode.clone();
+        }
+        if matches!(request.kind, RequestKind::WebSocket | RequestKind::Grpc) {
+            move_text_to_message(&mut request.request.body, body_mode);
         }
         if self.definition.is_none() && matches!(request.kind, RequestKind::WebSocket | RequestKind::Grpc) {
             request.settings = Default::default();
         }
+    }
+}
+
+/// A WebSocket or a gRPC call sends only messages, so a body of JSON or text is taken as its one message.
+fn move_text_to_message(body: &mut Body, mode: BodyMode) {
+    let messages = if mode == BodyMode::Grpc { &mut body.grpc } else { &mut body.ws };
+    let text = match body.mode {
+        BodyMode::Json => &mut body.json,
+        BodyMode::Text => &mut body.text,
+        _ => return,
+    };
+    if messages.is_empty()
+        && let Some(content) = text.take()
+    {
+        messages.push(SavedMessage { name: "message 1".into(), content, ..SavedMessage::default() });
+        body.mode = mode;
     }
 }
 

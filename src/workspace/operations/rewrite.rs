@@ -23,7 +23,7 @@ pub fn replace_text(
     if new.len() > FILE_BYTES {
         return Err(too_large(&file.location, FILE_BYTES));
     }
-    let [before, after] = [old, &new].map(|text| files.masked(file, text));
+    let [before, after] = [old, &new].map(|text| files.mask(file, text));
     transaction.show_change(&file.location, Some(&before), Some(&after));
     transaction.write_bytes(&file.target, Some(Checksum::of_bytes(old.as_bytes())), new.into(), Access::Unchanged)
 }

@@ -8,15 +8,16 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::file_content::{FileContent, FileDetails};
-use super::visible_file::VisibleFile;
-use crate::error::{Code, Error, Result};
+use super::visible_file::{VisibleFile, lossy_text};
+use crate::error::{Code, Error, NextStep, Result};
+use crate::format::masking;
 use crate::model::Format;
 use crate::model::limits::FILE_BYTES;
 use crate::workspace::catalog::Catalog;
 use crate::workspace::catalog::layout::CollectionLayout;
 use crate::workspace::disk::boundary::Boundary;
 use crate::workspace::disk::file_names::ENVIRONMENTS;
-use crate::workspace::disk::files::EntryKind;
+use crate::workspace::disk::files::{EntryKind, decode};
 use crate::workspace::disk::location::Location;
 use crate::workspace::disk::parallel;
 use crate::workspace::disk::parsed_file::revision_of_bytes;
@@ -55,6 +56,9 @@ impl VisibleFiles {
         let location = self.layout.folder.join(given)?;
         refuse_hidden(given, location.below(&self.layout.folder).unwrap_or_default())?;
         let existing = location.self_and_ancestors().find(Location::exists).unwrap_or_else(|| location.clone());
+        if existing == self.layout.folder {
+            self.refuse_path_from_workspace(given)?;
+        }
         let mut target = existing.resolved()?.ok_or_else(|| {
             Error::new(Code::OutsideWorkspace, format!("`{existing}` is a link that leads nowhere"))
                 .hint("remove the link by hand")
@@ -62,8 +66,24 @@ impl VisibleFiles {
         for name in location.below(&existing).unwrap_or_default().split_terminator('/') {
             target = target.child(name)?;
         }
-        refuse_hidden(given, target.below(&self.top).ok_or_else(|| self.layout.folder.outside_error(given))?)?;
+        let leads_out = || {
+            let message = format!("`{given}` leads through a link to a place outside `{}`", self.layout.folder);
+            Error::new(Code::OutsideWorkspace, message).hint("the file tools stay inside one collection")
+        };
+        refuse_hidden(given, target.below(&self.top).ok_or_else(leads_out)?)?;
         Ok(VisibleFile { path: self.layout.pathname(&location).to_owned(), location, target })
+    }
+
+    /// Errors, findings and matches name a file from the workspace, so callers are apt to pass that path on.
+    fn refuse_path_from_workspace(&self, given: &str) -> Result<()> {
+        let folder = &self.layout.folder;
+        match given.strip_prefix(&format!("{folder}/")) {
+            Some(rest) if folder.join(rest).is_ok_and(|file| file.is_file()) => {
+                Err(Error::new(Code::NotFound, format!("there is no file `{given}` in the collection `{folder}`"))
+                    .hint(format!("did you mean `{rest}`? A path starts at its collection")))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Reads the file at `given`, or lists every file below the folder there.
@@ -103,13 +123,24 @@ impl VisibleFiles {
         Ok(files)
     }
 
-    /// Returns the file's text as a caller may see it, with its line numbers intact. Returns `None` for a file that is
-    /// missing, is not text, is too large or may not be read.
-    pub fn shown_text(&self, file: &VisibleFile) -> Option<String> {
-        match FileContent::shown(file, self.read_bytes(file).ok()??, self.environment_format(file)) {
-            Ok((FileContent::Text(text), _)) => Some(text),
-            _ => None,
-        }
+    /// Returns the text with nothing masked, which no caller may see. A file that has vanished is empty.
+    pub fn unmasked_text(&self, file: &VisibleFile) -> Result<String> {
+        decode(&file.location, self.read_bytes(file)?.unwrap_or_default())
+    }
+
+    /// Returns the masked text of a file that need not be UTF-8.
+    pub fn masked_text(&self, file: &VisibleFile) -> Result<String> {
+        Ok(self.mask(file, &lossy_text(&self.read_bytes(file)?.unwrap_or_default())))
+    }
+
+    /// Masks the secrets' values and the private keys in a text of `file`. Every line keeps its number.
+    pub fn mask(&self, file: &VisibleFile, text: &str) -> String {
+        masking::mask(text, self.environment_format(file))
+    }
+
+    /// A `.yml` collection at the workspace's root has the global environments as its own.
+    pub fn has_global_environments(&self) -> bool {
+        self.layout.folder == self.boundary.root && self.layout.format == Format::Yml
     }
 
     /// Returns the bytes as they are on the disk, or `None` if there is no such file.
@@ -141,9 +172,13 @@ fn is_hidden(name: &str) -> bool {
 }
 
 fn refuse_hidden(given: &str, path: &str) -> Result<()> {
-    match path.split('/').find(|name| is_hidden(name)) {
-        Some(name) => Err(Error::new(Code::OutsideWorkspace, format!("`{given}` leads to `{name}`, which is hidden"))
-            .hint("no part of a file's path may begin with a dot or be `node_modules`")),
-        None => Ok(()),
-    }
+    let Some(name) = path.split('/').find(|name| is_hidden(name)) else { return Ok(()) };
+    let message = if given == name {
+        format!("`{name}` is hidden")
+    } else {
+        format!("`{given}` leads to `{name}`, which is hidden")
+    };
+    let error = Error::new(Code::OutsideWorkspace, message)
+        .hint("no part of a file's path may begin with a dot or be `node_modules`");
+    Err(if name == ".env" || name.starts_with(".env.") { error.next_step(NextStep::UseDotenvTools) } else { error })
 }

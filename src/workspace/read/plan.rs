@@ -36,6 +36,12 @@ pub struct RunPath {
     pub includes_subfolders: bool,
 }
 
+impl Item {
+    pub fn is_unsaved(&self) -> bool {
+        self.pathname.rsplit('/').next() == Some(UNSAVED_FILE)
+    }
+}
+
 impl RunPath {
     pub fn with_subfolders(pathname: String) -> Self {
         Self { pathname, includes_subfolders: true }

@@ -15,6 +15,12 @@ pub fn read(boundary: &Boundary, path: &str) -> Result<String> {
         .map_err(|_| Error::new(Code::ParseError, format!("`{file}` is not UTF-8 text")).in_file(file.shown()))
 }
 
+/// Returns the bytes that [`read`] would read, which are none if it would fail.
+pub fn size(boundary: &Boundary, path: &str) -> usize {
+    let size = locate(boundary, path).ok().and_then(|file| usize::try_from(file.size()?).ok());
+    size.filter(|size| *size <= RUN_BYTES).unwrap_or(0)
+}
+
 /// Returns the path of the saved report with this file name, if there is one.
 pub fn find(boundary: &Boundary, file_name: &str) -> Option<String> {
     let file = boundary.root.in_own_folder(&[REPORTS_FOLDER, file_name]).ok()?;

@@ -2,14 +2,17 @@
 
 use std::collections::HashSet;
 
+use super::environment::Environments;
 use super::files::VisibleFiles;
-use super::visible_file::{VisibleFile, lossy_text};
+use super::visible_file::VisibleFile;
 use crate::error::Result;
+use crate::format::Document;
 use crate::format::passage::FileKind;
-use crate::format::{Document, masking};
 use crate::model::{Format, Request};
+use crate::workspace::catalog::layout::CollectionLayout;
 use crate::workspace::disk::file_names::{BRU_ROOT_FILE, ENVIRONMENTS, FileRole, is_marker};
-use crate::workspace::disk::files::decode;
+use crate::workspace::disk::files::EntryKind;
+use crate::workspace::disk::location::Location;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SourceKind {
@@ -25,7 +28,7 @@ pub struct SourceFile {
 }
 
 #[derive(Default)]
-pub struct Sources {
+pub struct SourceFiles {
     /// A file that several links lead to is listed once.
     pub files: Vec<SourceFile>,
     pub other_files: Vec<VisibleFile>,
@@ -42,61 +45,80 @@ impl SourceKind {
     }
 }
 
-impl VisibleFiles {
-    pub fn sources(&self) -> Result<Sources> {
-        let listed = self.list(self.locate(".")?)?;
+impl SourceFiles {
+    pub fn list(files: &VisibleFiles) -> Result<Self> {
+        let layout = &files.layout;
+        // Runs follow `environments` even if it is a link, which a listing does not.
+        let environments = environment_files(layout).into_iter();
+        let mut listed = Vec::from_iter(environments.filter_map(|file| files.locate(layout.pathname(&file)).ok()));
+        listed.retain(|file| file.target.is_file());
+        listed.extend(files.list(files.locate(".")?)?);
         let folders_and_names = listed.iter().filter_map(|file| file.path.rsplit_once('/'));
         let inner: HashSet<_> =
             folders_and_names.filter(|(_, name)| is_marker(name)).map(|(folder, _)| folder.to_owned()).collect();
-        let (mut sources, mut targets) = (Sources::default(), HashSet::new());
+        let (mut sources, mut targets) = (Self::default(), HashSet::new());
         for file in listed {
             if file.path.match_indices('/').any(|(slash, _)| inner.contains(&file.path[..slash])) {
                 continue;
             }
-            match self.kind_of(&file.path) {
+            match kind_of(layout, &file.path) {
                 Some(kind) if targets.insert(file.target.to_string()) => sources.files.push(SourceFile { file, kind }),
                 Some(_) => {}
                 None => sources.other_files.push(file),
             }
         }
+        sources.files.sort_by(|a, b| a.file.path.cmp(&b.file.path));
         sources.inner_collections =
-            inner.iter().map(|folder| self.layout.folder.child_unchecked(folder).to_string()).collect();
+            inner.iter().map(|folder| layout.folder.child_unchecked(folder).to_string()).collect();
         sources.inner_collections.sort_unstable();
         Ok(sources)
     }
 
-    fn kind_of(&self, path: &str) -> Option<SourceKind> {
-        let format = self.layout.format;
-        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-        if [".js", ".cjs", ".mjs"].iter().any(|extension| name.ends_with(extension)) {
-            return Some(SourceKind::Module);
+    /// Lists Bruno's files that a run reads although they are not visible, because of a dot or a link in their path.
+    pub fn not_visible(files: &VisibleFiles) -> Vec<(Location, SourceKind)> {
+        let layout = &files.layout;
+        let (mut candidates, mut folders) = (environment_files(layout), vec![layout.folder.clone()]);
+        while let Some(folder) = folders.pop() {
+            for entry in folder.entries().unwrap_or_default() {
+                let inner = folder.child_unchecked(&entry.name);
+                match entry.kind {
+                    EntryKind::Folder if layout.why_hidden(layout.pathname(&inner)).is_none() => folders.push(inner),
+                    EntryKind::File if inner.is_hidden() => candidates.push(inner),
+                    EntryKind::Link => candidates.extend(folder.child(&entry.name).ok()),
+                    _ => {}
+                }
+            }
         }
-        if format.stem(name).is_none() {
-            return (path == format.marker()).then_some(SourceKind::BrunoJson);
-        }
-        let kind = match format.role(name) {
-            _ if folder == ENVIRONMENTS => FileKind::Environment,
-            _ if path == BRU_ROOT_FILE || path == format.marker() => FileKind::Root,
-            _ if self.layout.why_hidden(path).is_some() => return None,
-            Some(FileRole::FolderFile) => FileKind::Root,
-            Some(FileRole::Request) => FileKind::Request,
-            None => return None,
+        candidates.sort_by_cached_key(Location::to_string);
+        candidates.dedup();
+        let with_kind = |file: Location| {
+            let kind = kind_of(layout, layout.pathname(&file)).filter(|kind| *kind != SourceKind::Module)?;
+            files.locate(layout.pathname(&file)).is_err().then_some((file, kind))
         };
-        Some(SourceKind::Document(kind))
+        candidates.into_iter().filter_map(with_kind).collect()
     }
+}
 
-    /// Returns the text with nothing masked, which no caller may see. A file that has vanished is empty.
-    pub fn unmasked_text(&self, file: &VisibleFile) -> Result<String> {
-        decode(&file.location, self.read_bytes(file)?.unwrap_or_default())
-    }
+fn environment_files(layout: &CollectionLayout) -> Vec<Location> {
+    Environments::of_collection(layout).map(|environments| environments.files().collect()).unwrap_or_default()
+}
 
-    /// Returns the masked text of a file that need not be UTF-8.
-    pub fn lossy_masked_text(&self, file: &VisibleFile) -> String {
-        self.masked(file, &lossy_text(&self.read_bytes(file).ok().flatten().unwrap_or_default()))
+fn kind_of(layout: &CollectionLayout, path: &str) -> Option<SourceKind> {
+    let format = layout.format;
+    let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+    if [".js", ".cjs", ".mjs"].iter().any(|extension| name.ends_with(extension)) {
+        return Some(SourceKind::Module);
     }
-
-    /// Masks the secrets' values and the private keys in a text of `file`. Every line keeps its number.
-    pub fn masked(&self, file: &VisibleFile, text: &str) -> String {
-        masking::mask(text, self.environment_format(file))
+    if format.stem(name).is_none() {
+        return (path == format.marker()).then_some(SourceKind::BrunoJson);
     }
+    let kind = match format.role(name) {
+        _ if folder == ENVIRONMENTS => FileKind::Environment,
+        _ if path == BRU_ROOT_FILE || path == format.marker() => FileKind::Root,
+        _ if layout.why_hidden(path).is_some() => return None,
+        Some(FileRole::FolderFile) => FileKind::Root,
+        Some(FileRole::Request) => FileKind::Request,
+        None => return None,
+    };
+    Some(SourceKind::Document(kind))
 }

@@ -18,6 +18,15 @@ impl Secrets {
         self.0.get(environment).is_some_and(|values| values.contains_key(name))
     }
 
+    /// Returns the names and the values of one environment's secrets.
+    pub fn of(&self, environment: &str) -> impl Iterator<Item = (&String, &Value)> {
+        self.0.get(environment).into_iter().flatten()
+    }
+
+    pub fn all_values(&self) -> impl Iterator<Item = &Value> {
+        self.0.values().flat_map(IndexMap::values)
+    }
+
     pub fn take(&mut self, environment: &Location) -> IndexMap<String, Value> {
         self.0.remove(&*environment.shown()).unwrap_or_default()
     }

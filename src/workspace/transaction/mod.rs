@@ -59,6 +59,7 @@ pub struct Changed<T> {
 pub struct EditedFiles {
     /// The paths of the changed files, from their collection.
     pub files: Vec<String>,
+    /// A rename counts the places that it changed, and a bulk edit the files.
     pub count: usize,
 }
 
@@ -146,7 +147,7 @@ impl Transaction {
         Ok(Changed { subject, changed, diff: self.diff, dry_run: self.options.dry_run, warnings: self.warnings })
     }
 
-    /// Commits an edit of many `files`, whose diff shows only the changed lines. `count` is what the edit counts.
+    /// Commits an edit of many `files`, whose diff shows only the changed lines.
     pub fn commit_bulk(mut self, files: Vec<String>, count: usize) -> Result<Changed<EditedFiles>> {
         self.diff.omit_context();
         self.commit(EditedFiles { files, count })
@@ -196,7 +197,7 @@ impl Transaction {
 
     /// Returns the text that a format has produced for `file`, and keeps the format's warnings.
     pub fn take_text(&mut self, file: &Location, written: Result<Written>) -> Result<String> {
-        let Written { text, warnings } = written.map_err(|error| error.in_file(file.shown()))?;
+        let Written { text, warnings, .. } = written.map_err(|error| error.in_file(file.shown()))?;
         self.warnings.extend(warnings.into_iter().map(|warning| format!("{file}: {warning}")));
         Ok(text)
     }

@@ -109,3 +109,16 @@ async fn a_graphql_request_in_yaml_is_refused_because_its_file_has_no_place_for_
     let error = save(&daemon, &run, json!({})).await.unwrap_err();
     assert_eq!(error["message"], "`g.yml` is a GraphQL request, for which a .yml file cannot hold examples");
 }
+
+#[tokio::test]
+async fn an_example_has_no_secret_even_if_replies_are_not_masked() {
+    let api = Api::with(Router::new().route("/", json_route(&json!({"key": SECRET}).to_string()))).await;
+    let workspace = Workspace::new().bru_collection("c").file("c/r.bru", bru("GET", &api.url("/")));
+    let daemon = Daemon::start_with(&workspace, &[("BRUNO_MASK_SECRETS", "false")]).await;
+    let variables = json!([{"name": "key", "value": SECRET, "secret": true}]);
+    call(&daemon, "create_environment", json!({"name": "dev", "definition": {"variables": variables}})).await;
+    let run = call(&daemon, "run_request", json!({"item_pathname": "r.bru", "environment_name": "dev"})).await;
+    save(&daemon, &run, json!({})).await.unwrap();
+    let text = workspace.read("c/r.bru");
+    assert!(text.contains("********") && !text.contains(SECRET), "{text}");
+}

@@ -39,11 +39,13 @@ async fn requests_that_get_no_response_for_one_reason_are_one_cause() {
     for number in 0..3 {
         workspace.write(&format!("c/down/{number}.bru"), bru("GET", &format!("http://{closed}/{number}")));
         workspace.write(&format!("c/unset/{number}.bru"), bru("GET", &format!("{{{{base}}}}/{number}")));
+        workspace.write(&format!("c/no-host/{number}.bru"), bru("GET", &format!("/{number}")));
+        workspace.write(&format!("c/bad-host/{number}.bru"), bru("GET", &format!("http://a:port/{number}")));
         let throwing = bru("GET", &format!("http://{closed}/{number}")).block("script:pre-request", "missing();");
         workspace.write(&format!("c/throws/{number}.bru"), throwing);
     }
     let run = call(&Daemon::start(&workspace).await, "run_collection", json!({"detail": "brief"})).await;
-    assert_eq!(column(&run["failures"], "count"), json!([3, 3, 3]), "{run:#}");
+    assert_eq!(column(&run["failures"], "count"), json!([3, 3, 3, 3, 3]), "{run:#}");
 }
 
 #[tokio::test]
@@ -164,4 +166,34 @@ async fn unresolved_variables_can_be_paged() {
     let last = json!({"run_id": run["run_id"], "part": "unresolved_variables", "offset": 1998});
     let page = daemon.call("bruno_get_request_run", last).await;
     assert_eq!((&page["unresolved_variables"], &page["total"]), (&json!(["missing1998", "missing1999"]), &json!(2000)));
+}
+
+#[tokio::test]
+async fn a_check_whose_message_differs_in_each_iteration_is_one_cause() {
+    let hits = Arc::new(AtomicUsize::new(0));
+    let counting = any(async move || format!("at {}", hits.fetch_add(1, Ordering::SeqCst)));
+    let api = Api::with(Router::new().route("/count", counting)).await;
+    let workspace = Workspace::new()
+        .bru_collection("c")
+        .file("c/a.bru", bru("GET", &api.url("/?{{token}}&{{a}}")).named("a", 1))
+        .file("c/b.bru", bru("GET", &api.url("/count?{{token}}")).named("b", 2).block("assert", "res.body: isNumber"));
+    let run =
+        call(&Daemon::start(&workspace).await, "run_collection", json!({"iterations": 12, "detail": "brief"})).await;
+    let message = "`res.body` fails with 12 different messages, such as: expected 'at 0' to be a number";
+    assert_eq!((column(&run["failures"], "message"), &run["failures"][0]["count"]), (json!([message]), &json!(12)));
+    assert_eq!(column(&run["stats"], "item_pathname"), json!(["b.bru", "a.bru"]));
+    let warnings = ["{{token}} (24 times, first in `a.bru`)", "{{a}} (12 times, first in `a.bru`)"];
+    assert_eq!(run["warnings"], json!(warnings.map(|rest| format!("unresolved, and left as written: {rest}"))));
+}
+
+#[tokio::test]
+async fn a_bar_of_several_responses_has_the_colour_of_its_slowest() {
+    let api = Api::with(Router::new().route("/", in_turn(&[200, 500]))).await;
+    let workspace = Workspace::new().bru_collection("c").file("c/r.bru", expecting_200(&api.url("/")));
+    let daemon = Daemon::start_with(&workspace, &[("BRUNO_MAX_REPLY_BYTES", "4000000")]).await;
+    let run = call(&daemon, "run_collection", json!({"iterations": 102, "detail": "summary"})).await;
+    let html = report(&daemon, &run, "html").await;
+    // Each bar has one failure, which is either its slowest response or marked below it.
+    assert_eq!(html.matches(r#"<i class="failed""#).count() + html.matches(r#"class="marked""#).count(), 51);
+    assert!(html.contains("iteration 102") && !html.contains("iteration 0"));
 }

@@ -62,3 +62,34 @@ async fn a_definition_that_cannot_be_placed_or_read_is_refused_unsent() {
     }
     assert!(api.hits().is_empty());
 }
+
+#[tokio::test]
+async fn inherited_auth_beside_an_own_header_is_warned_of() {
+    for workspace in collections() {
+        let daemon = Daemon::start(&workspace).await;
+        for (auth, is_warned) in [(Value::Null, true), (json!({"mode": "none"}), false)] {
+            let request = json!({"url": "http://127.0.0.1", "headers": {"authorization": "Basic own"}, "auth": auth});
+            let prepared = call(&daemon, "prepare_request", json!({"definition": {"request": request}})).await;
+            assert_eq!(prepared["warnings"].to_string().contains("set `auth.mode` to `none`"), is_warned, "{prepared}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_grpc_definition_is_understood_or_told_how_to_give_its_message() {
+    let workspace = Workspace::new().bru_collection("c");
+    let daemon = Daemon::start(&workspace).await;
+    let with = |kind: &str, body: Value| {
+        let request = json!({"url": "grpc://127.0.0.1:1", "method": "/shop.Stock/Get", "body": body});
+        json!({"collection_path": "c", "definition": {"type": kind, "request": request}})
+    };
+    let json_body = json!({"mode": "json", "json": "{\"sku\":\"a\"}"});
+    let prepared = daemon.call("bruno_prepare_request", with("grpc", json_body.clone())).await;
+    assert_eq!(prepared["messages"], json!(["{\"sku\":\"a\"}"]));
+    let as_http = daemon.call("bruno_prepare_request", with("http", json_body)).await;
+    assert!(as_http["error"]["hint"].as_str().unwrap().contains("`grpc-request`"), "{as_http}");
+    for messages in [json!({"sku": "a"}), json!([{"sku": "a"}])] {
+        let error = daemon.error("bruno_introspect", with("grpc", json!({"grpc": messages}))).await;
+        assert!(error["hint"].as_str().unwrap().contains(r#"[{"content""#), "{error}");
+    }
+}

@@ -84,3 +84,15 @@ async fn a_schema_failure_reads_as_pointers_and_messages() {
     let errors = r#"/: must NOT have additional properties ("extra"); /items/0/id: must be integer"#;
     assert_eq!(message.split_once("to match JSON schema: ").map(|(_, rest)| rest), Some(errors), "{message}");
 }
+
+#[tokio::test]
+async fn a_variable_that_a_module_sets_names_the_request_that_requires_it() {
+    let workspace = Workspace::new()
+        .bru_collection("c")
+        .file("c/lib/auth.js", "require('./keep');")
+        .file("c/lib/keep.js", "bru.setVar('token', 1);")
+        .file("c/login.bru", bru("GET", "http://127.0.0.1").block("tests", "require('./lib/auth');"))
+        .file("c/me.bru", bru("GET", "http://127.0.0.1/{{token}}"));
+    let prepared = call(&Daemon::start(&workspace).await, "prepare_request", json!({"item_pathname": "me.bru"})).await;
+    assert_eq!(prepared["warnings"][0], "unresolved, and left as written: {{token}}; `login.bru` sets {{token}}");
+}

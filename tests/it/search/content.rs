@@ -118,3 +118,19 @@ async fn a_query_that_cannot_be_used_gets_its_own_error() {
         assert!(error["code"] == code && error["message"].as_str().unwrap().contains(words), "{error}");
     }
 }
+
+#[tokio::test]
+async fn no_file_is_left_out_of_a_search_in_silence() {
+    let key = format!("-----BEGIN PRIVATE KEY-----\\n{KEY_BODY}\\n-----END PRIVATE KEY-----");
+    let workspace = Workspace::new()
+        .file("bruno.json", r#"{"version": "1", "name": "top"}"#)
+        .file("environments/all.yml", "variables:\n  - name: needle\n")
+        .file("latin.bru", b"docs {\n  caf\xe9 needle\n}\n")
+        .file("sign.js", format!("const key = '{key}';\nneedle();"))
+        .file("large.js", vec![b' '; 17 << 20]);
+    let daemon = Daemon::start(&workspace).await;
+    let query = json!({"query": "needle"});
+    assert_eq!(found(&daemon, query.clone()).await, ["environments/all.yml:2", "latin.bru:2", "sign.js:2"]);
+    let failure = daemon.call("bruno_search_content", query).await["parse_failures"][0].take();
+    assert_eq!([&failure["file"], &failure["code"]], ["large.js", "too_large"]);
+}

@@ -1,3 +1,5 @@
+use std::os::unix::fs::symlink;
+
 use super::*;
 
 const RENAME: &str = "bruno_rename_variable";
@@ -91,19 +93,18 @@ async fn what_cannot_be_followed_is_named() {
         .file("c/b.bru", bru("GET", "http://127.0.0.1").block("tests", "bru.getVar('city';"))
         .file("c/c.js", "exports.all = () => bru.getAllEnvVars();")
         .file("c/data/excel.CSV", "\u{feff}id;city\r\n1;Rome\r\n")
-        .file("c/data/other.csv", "id,town\ncity,city\n")
+        .file("c/data/other.csv", "id,place\ncity,city\n")
         .file("c/data/rows.json", r#"[{"id": 1}, {"city": "Rome"}]"#)
         .bru_collection("c/inner")
         .file("environments/all.yml", "variables:\n  - name: city\n");
     let daemon = Daemon::start(&workspace).await;
-    daemon.call("bruno_run_request", json!({"collection_path": "c", "item_pathname": "a.bru"})).await;
     let reply = daemon.call(RENAME, renaming("city", "town")).await;
     assert_eq!(
         reply["warnings"],
         json!([
             "c/data/excel.CSV: the data file still has a column `city`",
             "c/data/rows.json: the data file still has a column `city`",
-            "environments/all.yml:2: the global environment still has `city`, since other collections share it",
+            "environments/all.yml:2: the global environment still has `city`, and other collections share it",
             "c/inner: this is a collection of its own, in which nothing was renamed",
             "a value that a run left in a context is still named `city`; run what sets it again",
             "c/a.bru:13: the string \"city\" was left as it is",
@@ -112,4 +113,45 @@ async fn what_cannot_be_followed_is_named() {
             "c/c.js:1: a computed name may be `city`",
         ])
     );
+}
+
+#[tokio::test]
+async fn what_runs_read_beyond_the_visible_files_is_named() {
+    let workspace = Workspace::new()
+        .bru_collection("c")
+        .file("c/r.bru", bru("GET", "http://a/{{token}}").block("vars:post-response", "token: res.body"))
+        .file("c/.drafts/r.bru", bru("GET", "http://a/{{token}}"))
+        .file("c/.env", "URL={{token}}/v1\n")
+        .file("c/rows.csv", "key,path\n1,{{token.id}}/a\n")
+        .file("c/environments/own.bru", "vars:secret [\n  auth\n]\n")
+        .file("shared/dev.bru", "vars {\n  token: 1\n}\n")
+        .file("environments/all.yml", "variables:\n  - name: key\n");
+    symlink("../../shared/dev.bru", workspace.path("c/environments/dev.bru")).unwrap();
+    let daemon = Daemon::start(&workspace).await;
+    let values = json!({"collection_path": "c", "environment_name": "own", "variables": {"auth": "Bearer {{token}}"}});
+    daemon.call("bruno_set_environment_variables", values).await;
+    let reply = daemon.call(RENAME, renaming("token", "key")).await;
+    let left = "this file, which runs read, still has `token`, and was left because it is hidden or lies outside the collection";
+    assert_eq!(
+        reply["warnings"],
+        json!([
+            "c/rows.csv: the data file already has a column `key`, which overrides the variable in a run with this data",
+            "c/rows.csv: the data file still uses `token` in a cell",
+            format!("c/.drafts/r.bru:8: {left}"),
+            format!("c/environments/dev.bru:2: {left}"),
+            "environments/all.yml:2: the global environment already has `key`, and other collections share it",
+            "c/environments/own.bru: the value of `auth` still uses `token`",
+            "c/.env: the value of `URL` still uses `token`",
+            "a value that a run left in a context is still named `token`; run what sets it again",
+        ])
+    );
+}
+
+#[tokio::test]
+async fn environments_behind_a_link_inside_the_collection_are_renamed() {
+    let workspace = Workspace::new().bru_collection("c").file("c/mocks/dev.bru", "vars {\n  token: 1\n}\n");
+    symlink("mocks", workspace.path("c/environments")).unwrap();
+    let reply = Daemon::start(&workspace).await.call(RENAME, renaming("token", "key")).await;
+    assert_eq!((&reply["files"], &reply["warnings"]), (&json!(["environments/dev.bru"]), &Value::Null));
+    assert_eq!(workspace.read("c/mocks/dev.bru"), "vars {\n  key: 1\n}\n");
 }

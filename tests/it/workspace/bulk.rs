@@ -97,13 +97,15 @@ async fn one_file_that_cannot_take_the_change_stops_them_all() {
         (json!({"append": {"request.url": "/x"}}), "a.bru", "neither a list nor a script"),
         (json!({"append": {"request.tests": ["x"]}}), "a.bru", "takes text to append, not a list"),
         (json!({"append": {"request.haeders": ["x"]}}), "a.bru", "is not a known field"),
-        (json!({"replace": {"from": "", "to": "x"}}), "a.bru", "cannot be empty"),
+        (json!({"set": {"description": "lost"}}), "a.bru", "`description` is not saved"),
     ] {
         let error = update(&daemon, edit).await.unwrap_err();
         let message = error["message"].as_str().unwrap();
         assert!(message.starts_with(&format!("`{file}` cannot take the change")) && message.contains(cause), "{error}");
     }
     assert_eq!(update(&daemon, json!({})).await.unwrap_err()["message"], "there is nothing to change");
+    let error = update(&daemon, json!({"replace": {"from": "", "to": "x"}})).await.unwrap_err();
+    assert_eq!(error["message"], "`replace.from` cannot be empty");
     assert_eq!(contents(workspace.root()), before);
 
     workspace.write("c/broken.bru", "haeders {\n}\n");
@@ -116,7 +118,7 @@ async fn the_reply_is_cut_and_the_count_is_not() {
     let workspace = Workspace::new().bru_collection("c");
     (1..=300).for_each(|seq| workspace.write(&format!("c/request-{seq}.bru"), request("r", seq)));
     let daemon = Daemon::start_with(&workspace, &[("BRUNO_MAX_REPLY_BYTES", "2000")]).await;
-    let reply = update(&daemon, json!({"set": {"request.method": "PUT", "description": "lost"}})).await.unwrap();
+    let reply = update(&daemon, json!({"set": {"request.method": "PUT", "request.docs": "a\r\nb"}})).await.unwrap();
     assert!(reply.to_string().len() <= 2000, "{reply}");
     let listed = reply["files"].as_array().unwrap().len();
     assert_eq!((&reply["count"], &reply["more_files"]), (&json!(300), &json!(300 - listed)));
@@ -156,5 +158,63 @@ async fn a_limit_of_redirects_is_saved_and_removed_even_at_its_default() {
             assert_eq!(update(&daemon, edit.clone()).await.unwrap()["count"], 2, "{edit}");
             assert_eq!(workspace.read(&format!("c/a.{extension}")).contains("maxRedirects: 5"), is_stated, "{edit}");
         }
+    }
+}
+
+#[tokio::test]
+async fn a_field_that_one_type_of_request_lacks_stops_the_edit_but_the_old_auth_does_not() {
+    let workspace = Workspace::new()
+        .yml_collection("c")
+        .file("c/a.yml", yml("GET", "/") + "  auth:\n    type: bearer\n    token: t\n")
+        .file("c/s.yml", "info:\n  name: s\n  type: websocket\nwebsocket:\n  url: ws://localhost\n");
+    let daemon = Daemon::start(&workspace).await;
+    let before = contents(workspace.root());
+    let error = update(&daemon, json!({"append": {"request.assertions": {"res.status": "eq 200"}}})).await.unwrap_err();
+    assert_eq!([&error["code"], &error["file"]], ["invalid_argument", "c/s.yml"]);
+    assert_eq!(contents(workspace.root()), before);
+    update(&daemon, json!({"set": {"request.auth.mode": "inherit"}})).await.unwrap();
+    assert!(workspace.read("c/a.yml").contains("auth: inherit"));
+}
+
+#[tokio::test]
+async fn replacing_adds_no_params_and_keeps_operators() {
+    let request =
+        bru("GET", "http://localhost/v1/x?t=1").block("assert", "res.body.length: length 3\nres.status: eq 200");
+    let workspace = Workspace::new().bru_collection("c").file("c/a.bru", request);
+    let (daemon, before) = (Daemon::start(&workspace).await, workspace.read("c/a.bru"));
+    for (from, to) in [("/v1", "/v2"), ("length", "size"), ("eq 200", "lt 300")] {
+        update(&daemon, json!({"replace": {"from": from, "to": to}})).await.unwrap();
+    }
+    let expected = before.replace("/v1", "/v2").replace(".length", ".size").replace("eq 200", "lt 300");
+    assert_eq!(workspace.read("c/a.bru"), expected);
+}
+
+#[tokio::test]
+async fn a_script_does_not_hold_what_it_has_only_in_a_comment_or_a_longer_name() {
+    let workspace = Workspace::new().bru_collection("c");
+    for (name, script) in [("a", "// login();"), ("b", "/*\nlogin();\n*/"), ("c", "relogin();"), ("d", "f(); login();")]
+    {
+        workspace.write(&format!("c/{name}.bru"), bru("GET", "/").block("tests", script));
+    }
+    let daemon = Daemon::start(&workspace).await;
+    for files in [json!(["a.bru", "b.bru", "c.bru"]), json!([])] {
+        assert_eq!(update(&daemon, json!({"append": {"request.tests": "login();"}})).await.unwrap()["files"], files);
+    }
+}
+
+#[tokio::test]
+async fn a_plain_mistake_is_warned_of_once() {
+    let request = bru("GET", "http://localhost/:id").block("params:path", "id: 7");
+    let workspace = Workspace::new().bru_collection("c").file("c/a.bru", &request).file("c/b.bru", &request);
+    let daemon = Daemon::start(&workspace).await;
+    for (mut edit, words) in [
+        (json!({"append": {"request.tests": "test(("}}), "a script no longer parses"),
+        (json!({"append": {"request.assertions": {"res.status": "equals 200"}}}), "`equals` is not an operator"),
+        (json!({"replace": {"from": "/:id", "to": "/:userId"}}), "the path param `userId` has no value"),
+    ] {
+        edit["dry_run"] = true.into();
+        let warnings = update(&daemon, edit).await.unwrap()["warnings"].take();
+        let is_named = warnings[0].as_str().unwrap().starts_with(&format!("c/a.bru and 1 more: {words}"));
+        assert!(is_named && warnings[1].is_null(), "{warnings}");
     }
 }

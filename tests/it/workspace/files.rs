@@ -156,7 +156,7 @@ async fn a_parse_error_leads_to_the_repair() {
     let daemon = Daemon::start(&workspace).await;
     let address = in_c(json!({"item_pathname": "r.bru"}));
     let error = daemon.try_call("bruno_prepare_request", address.clone()).await.unwrap_err();
-    assert!(error["hint"].as_str().unwrap().ends_with("bruno_get_file shows its text; bruno_set_file replaces it"));
+    assert!(error["hint"].as_str().unwrap().ends_with("bruno_get_file shows the text of a broken file; bruno_set_file replaces it"));
     assert_eq!(pages(&daemon, json!({"path": "bruno.json"}), "content").await, ["{"]);
     set(&daemon, "bruno.json", r#"{"name": "c"}"#).await.unwrap();
     assert_eq!(daemon.call("bruno_prepare_request", address).await["ready"], true);
@@ -182,4 +182,41 @@ async fn read_only_mode_only_reads() {
     for tool in ["bruno_set_file", "bruno_delete_file", "bruno_update_requests"] {
         assert_eq!(daemon.try_call(tool, in_c(json!({}))).await.unwrap_err()["code"], "read_only");
     }
+}
+
+#[tokio::test]
+async fn a_reply_that_names_a_broken_file_leads_to_its_repair() {
+    let workspace = Workspace::new().bru_collection("c").file("c/e.bru", "meta {\n");
+    let daemon = Daemon::start(&workspace).await;
+    for tool in ["bruno_list_requests", "bruno_check_collection", "bruno_run_collection"] {
+        let hint = daemon.call(tool, in_c(json!({}))).await["hint"].to_string();
+        assert!(hint.contains("bruno_get_file") && hint.contains("bruno_set_file"), "{tool}: {hint}");
+    }
+    let read = daemon.error("bruno_get_file", in_c(json!({"path": "c/e.bru"}))).await;
+    for error in [read, set(&daemon, "c/e.bru", "").await.unwrap_err()] {
+        assert!(error["hint"].as_str().unwrap().starts_with("did you mean `e.bru`?"), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn a_refused_path_says_what_to_do_instead() {
+    let workspace = Workspace::new().bru_collection("c").file("c/f/a.txt", "").file("other.txt", "");
+    symlink("../other.txt", workspace.path("c/link.txt")).unwrap();
+    let daemon = Daemon::start(&workspace).await;
+    for (tool, path, words) in [
+        ("bruno_delete_file", "f", "bruno_delete_folder"),
+        ("bruno_get_file", ".env", "bruno_get_dotenv"),
+        ("bruno_get_file", "link.txt", "through a link"),
+    ] {
+        let error = daemon.error(tool, in_c(json!({"path": path}))).await;
+        assert!(error.to_string().contains(words), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn a_request_in_the_other_format_is_written_with_a_warning() {
+    let workspace = Workspace::new().yml_collection("c");
+    let daemon = Daemon::start(&workspace).await;
+    let reply = set(&daemon, "r.bru", "get {\n  url: /\n}\n").await.unwrap();
+    assert_eq!(reply["warnings"], json!(["`r.bru` is never run, because its collection reads only .yml files"]));
 }

@@ -136,6 +136,8 @@ async fn yaml_that_is_plainly_no_request_is_not_a_parse_failure() {
     let helm = "{{- if .Values.on }}\nkind: Ingress\nspec:\n  http:\n  {{- toYaml . | nindent 4 }}\n{{- end }}\n";
     let workspace = (Workspace::new().yml_collection("c").file("c/chart/ingress.yaml", helm))
         .file("c/chart/service.yaml", "\u{feff}apiVersion: v1\r\nkind: Service\r\nname: {{ a }}-{{ b }}: [\r\n")
+        .file("c/chart/values.yaml", "replicaCount: 1\ngrpc:\n  port: 9090\nhttp:\n  routers: []\n")
+        .file("c/chart/map.yaml", "{{- if .Values.on }}\ndata:\n  info: a\n{{- end }}\n")
         .file("c/broken.yml", "team: a\nowner: b\nhttp:\n  url: [\n")
         .file("c/unclear.yml", "inf: [\n");
     let listed = Daemon::start(&workspace).await.call("bruno_list_requests", json!({})).await;

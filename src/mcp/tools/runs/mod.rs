@@ -5,9 +5,9 @@ pub mod stored;
 mod target;
 
 pub use self::arguments::ScopeArguments;
+pub use self::target::TargetArguments;
 
 use self::arguments::{RunArguments, RunId, StreamLimits, SuiteArguments};
-use self::target::TargetArguments;
 use super::address::RequestAddress;
 use crate::app::{Launch, Listener, RunHandle};
 use crate::caller::Role;

@@ -7,11 +7,12 @@ use serde::Deserialize;
 
 use super::arguments::RunId;
 use crate::app::{ComparedRuns, NewExample};
+use crate::blocking::in_background;
 use crate::caller::Role;
 use crate::config::Toolset::Workbench;
 use crate::error::{Code, Error, Result};
 use crate::mcp::Effect::{Read, Update};
-use crate::mcp::reply::{ComparisonPage, Reply, SavedExample, parse_json_path};
+use crate::mcp::reply::{ComparisonPage, Reply, parse_json_path};
 use crate::mcp::wording::ToolWording;
 use crate::mcp::{Call, Paging, Tool};
 use crate::workspace::WriteOptions;
@@ -62,12 +63,13 @@ async fn compare_runs(call: Call, given: Compared, paging: Paging) -> Result<imp
         return Err(Error::new(Code::TooLarge, format!("`ignore` takes at most {MAX_IGNORED_PATHS} paths"))
             .hint("`$..name` and `[*]` each cover many places"));
     }
-    let ignore = given.ignore.iter().map(|path| parse_json_path("ignore", path)).collect::<Result<_>>()?;
-    let runs = ComparedRuns { before: given.before, after: given.after, ignore };
+    let Compared { before, after, ignore } = given;
+    let ignore = in_background(move || ignore.iter().map(|path| parse_json_path("ignore", path)).collect()).await?;
+    let runs = ComparedRuns { before, after, ignore };
     Ok(ComparisonPage(call.compare_runs(runs, Arc::new(ToolWording)).await?, paging))
 }
 
 async fn save_example(call: Call, id: RunId, given: ExampleArguments, options: WriteOptions) -> Result<impl Reply> {
     let new = NewExample { index: given.index, name: given.name };
-    call.save_example(&id.run_id, new, options, Arc::new(ToolWording)).await.map(SavedExample)
+    call.save_example(&id.run_id, new, options, Arc::new(ToolWording)).await
 }
