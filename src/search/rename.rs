@@ -38,7 +38,8 @@ pub fn rename(
     mentions.retain(|file| !file.found.is_empty());
     if mentions.is_empty() {
         let message = format!("the collection `{}` does not define, set or use `{from:.200}`", files.layout.folder);
-        let hint = warnings.into_iter().next().unwrap_or_else(|| "check its spelling and its letter case".to_owned());
+        let hint = warnings.into_iter().find(|warning| warning.contains(from.as_str()));
+        let hint = hint.unwrap_or_else(|| "check its spelling and its letter case".to_owned());
         return Err(Error::new(Code::NotFound, message).hint(hint));
     }
     refuse_name_in_use(&read_all(&files, &sources, to, Depth::Places)?, to)?;

@@ -7,6 +7,8 @@ use std::thread;
 
 /// A thread that gets fewer jobs than this costs more to start than it saves.
 const JOBS_PER_THREAD: usize = 3;
+const WAITING_JOBS_PER_THREAD: usize = 16;
+const MAX_WAITING_THREADS: usize = 32;
 /// The parsers recurse as deep as a file may nest, so their threads need a large stack.
 const STACK_BYTES: usize = 8 << 20;
 
@@ -14,7 +16,15 @@ static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism()
 
 /// Runs `work` on each job, and returns the results in the order of the jobs.
 pub fn map<J: Sync, R: Send>(jobs: &[J], work: impl Fn(&J) -> R + Sync) -> Vec<R> {
-    let threads = (jobs.len() / JOBS_PER_THREAD).min(*CORES);
+    map_on((jobs.len() / JOBS_PER_THREAD).min(*CORES), jobs, work)
+}
+
+/// Runs jobs that wait for the disk more than they compute, so that more threads than cores are of use.
+pub fn for_each_waiting<J: Sync>(jobs: &[J], work: impl Fn(&J) + Sync) {
+    map_on((jobs.len() / WAITING_JOBS_PER_THREAD).min(MAX_WAITING_THREADS), jobs, work);
+}
+
+fn map_on<J: Sync, R: Send>(threads: usize, jobs: &[J], work: impl Fn(&J) -> R + Sync) -> Vec<R> {
     if threads <= 1 {
         return jobs.iter().map(work).collect();
     }

@@ -12,6 +12,7 @@ use crate::error::{Code, Error, Result};
 use crate::workspace::disk::boundary::Boundary;
 use crate::workspace::disk::errors::write_error;
 use crate::workspace::disk::location::{Location, OWN_PREFIX, is_reserved, path_below};
+use crate::workspace::disk::parallel;
 use crate::workspace::secrets::STORE_FILE;
 
 pub const REPORTS_FOLDER: &str = "reports";
@@ -100,15 +101,18 @@ pub fn sync_folders(boundary: &Boundary, journal: &Journal) {
 
 /// Removes the temporary files in the folders that the change touched.
 pub fn remove_temporaries(boundary: &Boundary, journal: &Journal) {
+    let mut leftovers = Vec::new();
     for folder in changed_folders(boundary, journal) {
-        for entry in folder.entries().unwrap_or_default().iter().filter(|entry| journal.may_remove(&entry.name)) {
-            let (handle, leftover) = (folder.handle(), folder.child_unchecked(&entry.name));
-            if let Err(cause) = handle.remove_file(leftover.path()).or_else(|_| handle.remove_dir_all(leftover.path()))
-            {
-                tracing::warn!(path = %leftover, %cause, "a temporary file could not be removed");
-            }
-        }
+        let entries = folder.entries().unwrap_or_default().into_iter().filter(|entry| journal.may_remove(&entry.name));
+        leftovers.extend(entries.map(|entry| folder.child_unchecked(&entry.name)));
     }
+    // On a disk that discards freed blocks, each removal waits about a millisecond.
+    parallel::for_each_waiting(&leftovers, |leftover| {
+        let handle = leftover.handle();
+        if let Err(cause) = handle.remove_file(leftover.path()).or_else(|_| handle.remove_dir_all(leftover.path())) {
+            tracing::warn!(path = %leftover, %cause, "a temporary file could not be removed");
+        }
+    });
 }
 
 /// A folder into which someone has since put a file cannot be removed, and stays.

@@ -156,7 +156,12 @@ async fn a_parse_error_leads_to_the_repair() {
     let daemon = Daemon::start(&workspace).await;
     let address = in_c(json!({"item_pathname": "r.bru"}));
     let error = daemon.try_call("bruno_prepare_request", address.clone()).await.unwrap_err();
-    assert!(error["hint"].as_str().unwrap().ends_with("bruno_get_file shows the text of a broken file; bruno_set_file replaces it"));
+    assert!(
+        error["hint"]
+            .as_str()
+            .unwrap()
+            .ends_with("bruno_get_file shows the text of a broken file; bruno_set_file replaces it")
+    );
     assert_eq!(pages(&daemon, json!({"path": "bruno.json"}), "content").await, ["{"]);
     set(&daemon, "bruno.json", r#"{"name": "c"}"#).await.unwrap();
     assert_eq!(daemon.call("bruno_prepare_request", address).await["ready"], true);
