@@ -10,12 +10,17 @@ services:
     user: ${OWNER:?set OWNER to uid:gid}
     environment:
       BRUNO_MCP_TOKEN_FILE: /run/secrets/token
+      # BRUNO_MCP_TOKENS_FILE: /run/callers/tokens
+      BRUNO_OIDC_ISSUER: ${BRUNO_OIDC_ISSUER:-}
+      BRUNO_OIDC_AUDIENCE: ${BRUNO_OIDC_AUDIENCE:-}
+      BRUNO_PUBLIC_URL: ${BRUNO_PUBLIC_URL:-}
       # These are for the profile `valkey`. Empty, they count as unset.
       BRUNO_STATE_URL: ${STORE_PASSWORD:+redis://:${STORE_PASSWORD}@valkey}
       BRUNO_SECRETS_KEY: ${SECRETS_KEY:-}
     secrets: [token]
     volumes:
       - ${WORKSPACE:?set WORKSPACE to the folder to serve}:/workspace
+      # - ./callers:/run/callers:ro
     read_only: true
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
@@ -27,7 +32,18 @@ services:
     image: valkey/valkey:9
     restart: unless-stopped
     user: valkey
-    command: [valkey-server, --requirepass, "${STORE_PASSWORD:-}", --appendonly, "yes", --maxmemory, 768mb, --maxmemory-policy, noeviction]
+    environment:
+      PASSWORD: ${STORE_PASSWORD:-}
+    # The password goes in on stdin, so that it is on no command line.
+    command:
+      - sh
+      - -c
+      - |
+        set -e
+        : "$${PASSWORD:?set STORE_PASSWORD}"
+        exec valkey-server - --appendonly yes --maxmemory 768mb --maxmemory-policy noeviction <<END
+        requirepass "$$PASSWORD"
+        END
     volumes:
       - state:/data
     read_only: true

@@ -51,6 +51,9 @@ spec:
               value: /run/secrets/bruno/secrets-key
             - name: BRUNO_STATE_URL_FILE
               value: /run/secrets/bruno/state-url
+            # - {name: BRUNO_MCP_TOKENS_FILE, value: /run/secrets/bruno/tokens}
+            # - {name: BRUNO_OIDC_ISSUER, value: "https://login.example.com"}
+            # - {name: BRUNO_PUBLIC_URL, value: "https://bruno.example.com/mcp"}
           ports:
             - name: http
               containerPort: 3847
@@ -84,6 +87,11 @@ spec:
         - name: secrets
           secret:
             secretName: bruno-headless
+            items:
+              - {key: token, path: token}
+              - {key: secrets-key, path: secrets-key}
+              - {key: state-url, path: state-url}
+              # - {key: tokens, path: tokens}
 ---
 apiVersion: v1
 kind: Service
@@ -132,9 +140,15 @@ spec:
       containers:
         - name: valkey
           image: valkey/valkey:9
-          command: [valkey-server]
           # A full store refuses new runs. With eviction, it would silently forget logins instead.
-          args: [--requirepass, $(PASSWORD), --dir, /data, --appendonly, "yes", --maxmemory, 1gb, --maxmemory-policy, noeviction]
+          # The password goes in on stdin, so that it is on no command line.
+          command:
+            - sh
+            - -c
+            - |
+              exec valkey-server - --dir /data --appendonly yes --maxmemory 1gb --maxmemory-policy noeviction <<END
+              requirepass "$PASSWORD"
+              END
           env:
             - name: PASSWORD
               valueFrom:
@@ -143,7 +157,9 @@ spec:
             - name: valkey
               containerPort: 6379
           readinessProbe:
-            tcpSocket: {port: valkey}
+            # The port is open while the server is still loading its data.
+            exec:
+              command: [sh, -c, 'REDISCLI_AUTH="$PASSWORD" valkey-cli ping | grep -q PONG']
             periodSeconds: 5
           resources:
             requests: {cpu: 50m, memory: 256Mi}

@@ -60,6 +60,10 @@ impl Owner {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+
+    pub fn is_default(&self) -> bool {
+        self.as_str() == DEFAULT_NAME
+    }
 }
 
 impl Caller {
@@ -84,7 +88,12 @@ impl Caller {
             return Ok(());
         }
         let message = format!("{action} needs the role `{needed}`, and `{}` has the role `{}`", self.name, self.role);
-        Err(Error::new(Code::Forbidden, message).hint("ask the operator for a token with that role"))
+        let hint = if self.name.starts_with(SUBJECT_PREFIX) {
+            format!("ask the operator to grant you the scope `{}`, and sign in again", needed.scope())
+        } else {
+            "ask the operator for a token with that role".to_owned()
+        };
+        Err(Error::new(Code::Forbidden, message).hint(hint))
     }
 }
 

@@ -22,7 +22,9 @@ pub struct ComparedRuns {
 
 pub async fn compare(runs: &Runs, files: &Files, given: ComparedRuns, wording: Arc<dyn Wording>) -> Result<Comparison> {
     let paths = [given.before.clone(), given.after.clone()].into_iter().filter(|given| !is_run_id(given));
-    let file_bytes = files.read(move |workspace| Ok(paths.map(|path| workspace.report_size(&path)).sum())).await?;
+    let owner = files.caller.owner.clone();
+    let file_bytes =
+        files.read(move |workspace| Ok(paths.map(|path| workspace.report_size(&owner, &path)).sum())).await?;
     let account = runs.runner.budget().open_account();
     let mut for_files = account.charge(0);
     for_files.resize(file_bytes).await;
@@ -38,14 +40,16 @@ pub async fn compare(runs: &Runs, files: &Files, given: ComparedRuns, wording: A
 }
 
 async fn json_report(runs: &Runs, files: &Files, id_or_path: String, wording: Arc<dyn Wording>) -> Result<String> {
+    let owner = files.caller.owner.clone();
     if !is_run_id(&id_or_path) {
-        let report = files.read(move |workspace| workspace.read_report(&id_or_path)).await;
+        let report = files.read(move |workspace| workspace.read_report(&owner, &id_or_path)).await;
         return report.map_err(|error| error.next_step(NextStep::UseSavedReport));
     }
     match runs.find(&id_or_path).await {
         Ok(record) => in_background(move || whole_json_report(&RunView::new(record, wording))).await,
         Err(error) if error.code == Code::NotFound => {
-            let saved = files.read(move |workspace| Ok(workspace.find_report(&format!("{id_or_path}.json")))).await?;
+            let saved =
+                files.read(move |workspace| Ok(workspace.find_report(&owner, &format!("{id_or_path}.json")))).await?;
             Err(match saved {
                 Some(path) => {
                     error.hint(format!("a run with that id saved the report `{path}`, which can be compared"))

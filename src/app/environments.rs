@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use super::files::Files;
+use crate::caller::Role;
 use crate::error::Result;
 use crate::workspace::operations::{dotenv, environments, variables};
 use crate::workspace::{
@@ -23,6 +24,7 @@ impl Environments {
 
     /// Reads the variables of the `.env` files that a run of the collection uses.
     pub async fn dotenv_variables(&self, collection: String) -> Result<IndexMap<String, String>> {
+        self.0.caller.require(Role::Write, "reading a dotenv file")?;
         self.0.read(move |workspace| workspace.dotenv_variables(&workspace.collection(&collection)?)).await
     }
 
@@ -71,6 +73,7 @@ impl Environments {
     }
 
     pub async fn get_dotenv(&self, collection: Option<String>, filename: Option<String>) -> Result<DotenvDetails> {
+        self.0.caller.require(Role::Write, "reading a dotenv file")?;
         self.0.read(move |workspace| workspace.get_dotenv(collection.as_deref(), filename.as_deref())).await
     }
 

@@ -11,7 +11,7 @@ use crate::workspace::{Transaction, Workspace, WriteOptions};
 
 #[derive(Clone)]
 pub struct Files {
-    caller: Caller,
+    pub caller: Caller,
     workspace: Arc<Workspace>,
     writes: TaskTracker,
 }

@@ -1,6 +1,7 @@
 //! The operations that bring requests in from outside: import, and sync with an OpenAPI description.
 
 use super::App;
+use crate::caller::Role;
 use crate::error::{Code, Error, Result};
 use crate::import::{self, Imported, Input, Kind, Source, SyncOptions, Synced, Target};
 use crate::workspace::{Changed, WriteOptions};
@@ -26,6 +27,7 @@ impl App {
 
     /// Downloads the source if it is a URL. Nothing is downloaded if no file may be written.
     async fn input(&self, source: Source) -> Result<Input> {
+        self.caller.require(Role::Write, "importing")?;
         match (source.source, source.source_path, source.source_url) {
             (Some(text), None, None) => Ok(Input::Text(text)),
             (None, Some(path), None) => Ok(Input::File(path)),

@@ -131,8 +131,9 @@ impl App {
         examples::save(&self.files, record, new, options, wording, self.config.mask_secrets).await
     }
 
-    pub fn status(&self) -> Status {
-        Status::new(&self.config, self.caller.clone(), self.workspace_info(), self.runs.in_flight())
+    pub async fn status(&self) -> Status {
+        let store_error = self.replicas.store_fault().await;
+        Status::new(&self.config, self.caller.clone(), self.workspace_info(), self.runs.in_flight(), store_error)
     }
 
     pub fn workspace_info(&self) -> WorkspaceInfo {

@@ -1,12 +1,16 @@
 //! Chooses where state is kept, and passes on what the replicas of a daemon tell each other.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::sync::broadcast;
 
 use crate::config::Config;
 use crate::error::Result;
-use crate::state::{Key, MemoryStore, Store, ValkeyStore};
+use crate::state::{CallKey, MemoryStore, Store, ValkeyStore};
+
+/// A report on the daemon waits this long for the store.
+const STATUS_TIMEOUT: Duration = Duration::from_millis(750);
 
 #[derive(Clone)]
 pub struct Replicas {
@@ -28,13 +32,21 @@ impl Replicas {
         self.store.ping().await
     }
 
+    /// Returns what is wrong with the shared store, if anything. It answers quickly even if the store does not.
+    pub async fn store_fault(&self) -> Option<String> {
+        match tokio::time::timeout(STATUS_TIMEOUT, self.check_store()).await {
+            Ok(outcome) => outcome.err().map(|error| error.message),
+            Err(_) => Some("the shared store is slow to answer".to_owned()),
+        }
+    }
+
     /// Tells every replica that a client has cancelled a call, which any of them may be serving.
-    pub async fn announce_cancelled_call(&self, call: &Key) -> Result<()> {
+    pub async fn announce_cancelled_call(&self, call: &CallKey) -> Result<()> {
         self.store.announce_cancelled_call(call).await
     }
 
     /// Returns `None` if no store is shared.
-    pub fn cancelled_calls(&self) -> Option<broadcast::Receiver<Key>> {
+    pub fn cancelled_calls(&self) -> Option<broadcast::Receiver<CallKey>> {
         self.store.cancelled_calls()
     }
 }

@@ -18,6 +18,8 @@ pub struct Status {
     read_only: bool,
     ssrf_protection: SsrfProtection,
     shared_state: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    store_error: Option<String>,
     runs_in_flight: usize,
     limits: Limits,
 }
@@ -43,7 +45,13 @@ pub struct WorkspaceInfo {
 }
 
 impl Status {
-    pub(super) fn new(config: &Config, caller: Caller, workspace: WorkspaceInfo, runs_in_flight: usize) -> Self {
+    pub(super) fn new(
+        config: &Config,
+        caller: Caller,
+        workspace: WorkspaceInfo,
+        runs_in_flight: usize,
+        store_error: Option<String>,
+    ) -> Self {
         Self {
             status: "ok",
             version: env!("CARGO_PKG_VERSION"),
@@ -55,6 +63,7 @@ impl Status {
             read_only: config.read_only,
             ssrf_protection: config.ssrf_protection,
             shared_state: config.state_url.is_some(),
+            store_error,
             runs_in_flight,
             limits: Limits {
                 request_timeout_ms: config.request_timeout.as_millis(),

@@ -64,8 +64,8 @@ impl Project {
 /// Reads the settings of a command, and warns of variables that look like misspelt settings.
 pub fn config(flags: &[Flag]) -> Result<Config, Failure> {
     let config = Config::for_command(process_environment(), flags)?;
-    for (name, meant) in &config.misspelt {
-        output::print_warning(&format!("{name} is no setting and has no effect; did you mean {meant}?"));
+    for warning in &config.warnings {
+        output::print_warning(warning);
     }
     Ok(config)
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::credentials::is_credential;
 use super::oidc::{OidcSettings, WrittenUrl, is_loopback};
+use super::secret::Secret;
 use super::sources::{Flag, Sources, invalid};
 use super::store_url::StoreUrl;
 use super::tokens_file::TokensFile;
@@ -43,6 +44,11 @@ impl Config {
         };
         let address = address(&set)?;
         let token = set.secret(TOKEN)?;
+        if token.as_ref().is_some_and(|token| token.reveal().contains('\n')) {
+            return Err(invalid(format!(
+                "{TOKEN} has several lines, so no client can send it; did you mean {TOKENS_FILE}?"
+            )));
+        }
         let tokens_file = set.text(TOKENS_FILE).map(|path| TokensFile::open(path.into(), token.clone())).transpose()?;
         let default = Self::new(workspace);
         let daemon = Self {
@@ -58,7 +64,9 @@ impl Config {
             allowed_origins: set.list("BRUNO_MCP_ALLOWED_ORIGINS"),
             ..default
         };
-        Self::with_common_settings(daemon, &set, environment)
+        let mut config = Self::with_common_settings(daemon, &set, environment)?;
+        config.warnings.extend(doubtful_settings(&config, &set));
+        Ok(config)
     }
 
     /// Reads the settings of a command that serves nothing, so a missing or wrong token, address or transport does
@@ -113,7 +121,7 @@ impl Config {
             log_level: set
                 .parsed("BRUNO_LOG_LEVEL", "one of `error`, `warn`, `info`, `debug`", |level| level.parse().ok())?
                 .unwrap_or(default.log_level),
-            misspelt: environment.keys().filter_map(|name| Some((name.clone(), set.similar_setting(name)?))).collect(),
+            warnings: environment.keys().filter_map(|name| misspelling(set, name)).chain(default.warnings).collect(),
             credentials: ProcessEnvironment(credentials),
             process_env: ProcessEnvironment(environment),
             ..default
@@ -130,6 +138,32 @@ pub fn is_own_secret(name: &str) -> bool {
 
 pub fn process_environment() -> HashMap<String, String> {
     std::env::vars_os().map(|(name, value)| (name.to_string_lossy().into(), value.to_string_lossy().into())).collect()
+}
+
+fn misspelling(set: &Sources, name: &str) -> Option<String> {
+    Some(format!("{name} is no setting and has no effect; did you mean {}?", set.similar_setting(name)?))
+}
+
+/// Returns a warning for each setting of callers and replicas that is unlikely to do what the operator wants.
+fn doubtful_settings(config: &Config, set: &Sources) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if config.token.as_ref().is_some_and(|token| token.reveal().split_whitespace().count() == 3) {
+        warnings.push(format!("all three words of {TOKEN} count as the token; did you mean {TOKENS_FILE}?"));
+    }
+    if config.state_url.is_some() && config.secrets_key.as_ref().is_some_and(Secret::is_short) {
+        warnings.push(format!("{SECRETS_KEY} has fewer than {} characters, so it is easy to guess", Secret::MIN_BYTES));
+    }
+    match config.oidc.as_ref().map(|oidc| oidc.public_url.parsed.path()) {
+        None if set.text("BRUNO_PUBLIC_URL").is_some() => {
+            warnings.push("BRUNO_PUBLIC_URL has no effect without BRUNO_OIDC_ISSUER".to_owned());
+        }
+        Some(path) if path != "/" && path.ends_with('/') => {
+            warnings
+                .push("BRUNO_PUBLIC_URL ends in `/`, so a client whose URL does not will refuse to sign in".to_owned());
+        }
+        _ => {}
+    }
+    warnings
 }
 
 fn address(set: &Sources) -> Result<SocketAddr> {

@@ -23,7 +23,7 @@ pub use self::oidc::{OidcSettings, WrittenUrl, is_loopback};
 pub use self::secret::Secret;
 pub use self::sources::Flag;
 pub use self::store_url::StoreUrl;
-pub use self::tokens_file::TokensFile;
+pub use self::tokens_file::{ListedCaller, TokensFile};
 
 const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(std::net::Ipv4Addr::LOCALHOST), 3847);
 
@@ -72,11 +72,11 @@ pub struct Config {
     pub(crate) secrets_key: Option<Secret>,
     pub(crate) mask_secrets: bool,
     pub(crate) log_level: tracing::Level,
-    /// Each variable that is no setting but resembles one, with the name of that setting.
-    pub(crate) misspelt: Vec<(String, String)>,
+    /// These describe settings that are accepted, but are probably mistakes.
+    pub(crate) warnings: Vec<String>,
     /// The variables that hold the credentials of secret managers.
     pub(crate) credentials: ProcessEnvironment,
-    /// The process environment, without the daemon's own secrets. No other module reads the real one.
+    /// The process environment, without the daemon's own secret settings. No other module reads the real one.
     pub(crate) process_env: ProcessEnvironment,
 }
 
@@ -181,7 +181,7 @@ impl Config {
             secrets_key: None,
             mask_secrets: true,
             log_level: tracing::Level::INFO,
-            misspelt: Vec::new(),
+            warnings: Vec::new(),
             credentials: ProcessEnvironment::default(),
             process_env: ProcessEnvironment::default(),
         }

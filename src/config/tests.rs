@@ -164,5 +164,22 @@ fn the_manual_and_the_example_name_every_setting_with_its_default() {
 #[test]
 fn a_name_that_is_nearly_a_setting_is_noted() {
     let config = load(&[("BRUNO_READONLY", "true"), ("BRUNO_API_KEY", "ours"), ("BRUNO_MCP_PORT", "1")]).unwrap();
-    assert_eq!(config.misspelt, [("BRUNO_READONLY".to_owned(), "BRUNO_READ_ONLY".to_owned())]);
+    assert_eq!(config.warnings, ["BRUNO_READONLY is no setting and has no effect; did you mean BRUNO_READ_ONLY?"]);
+}
+
+#[test]
+fn a_likely_slip_in_the_settings_of_a_team_is_noted() {
+    let issuer = ("BRUNO_OIDC_ISSUER", "https://login.test");
+    for (variables, warning) in [
+        (&[("BRUNO_MCP_TOKEN", "ann write hunter2")][..], "did you mean BRUNO_MCP_TOKENS_FILE?"),
+        (&[("BRUNO_STATE_URL", "redis://store"), ("BRUNO_SECRETS_KEY", "hunter2")], "easy to guess"),
+        (&[("BRUNO_PUBLIC_URL", "https://bruno.test/mcp")], "no effect without BRUNO_OIDC_ISSUER"),
+        (&[issuer, ("BRUNO_PUBLIC_URL", "https://bruno.test/mcp/")], "ends in `/`"),
+    ] {
+        let warnings = load(variables).unwrap().warnings.join("\n");
+        assert!(warnings.contains(warning) && !warnings.contains("hunter2"), "{warnings}");
+    }
+    assert_eq!(load(&[issuer, ("BRUNO_PUBLIC_URL", "https://bruno.test")]).unwrap().warnings, [""; 0]);
+    let error = load(&[("BRUNO_MCP_TOKEN", "ann run a\nbob run b")]).unwrap_err();
+    assert!(error.message.ends_with("did you mean BRUNO_MCP_TOKENS_FILE?"), "{error}");
 }

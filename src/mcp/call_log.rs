@@ -27,6 +27,7 @@ pub struct CallLog {
     errors: Family<[(&'static str, String); 2], Counter>,
     seconds: Family<ByTool, Histogram, fn() -> Histogram>,
     runs_in_flight: Gauge,
+    store_available: Gauge,
 }
 
 /// What is noted about a call when it begins.
@@ -60,12 +61,14 @@ impl CallLog {
             errors: Family::default(),
             seconds: Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.001, 4.0, 9))),
             runs_in_flight: Gauge::default(),
+            store_available: Gauge::default(),
         };
-        let Self { registry, calls, errors, seconds, runs_in_flight } = &mut log;
+        let Self { registry, calls, errors, seconds, runs_in_flight, store_available } = &mut log;
         registry.register("tool_calls", "Tool calls answered", calls.clone());
         registry.register("tool_errors", "Tool calls answered with an error", errors.clone());
         registry.register("tool_duration_seconds", "Time to answer a tool call", seconds.clone());
         registry.register("runs_in_flight", "Runs that have begun and not ended", runs_in_flight.clone());
+        registry.register("store_available", "Whether the store takes new runs", store_available.clone());
         log
     }
 
@@ -99,7 +102,8 @@ impl CallLog {
     }
 
     /// Returns the metrics in Prometheus's text format.
-    pub fn metrics(&self, runs_in_flight: usize) -> String {
+    pub fn metrics(&self, runs_in_flight: usize, is_store_available: bool) -> String {
+        self.store_available.set(is_store_available.into());
         self.runs_in_flight.set(runs_in_flight as i64);
         let mut text = String::new();
         prometheus_client::encoding::prometheus_text::encode(&mut text, &self.registry).ok();

@@ -16,7 +16,7 @@ use tokio::sync::broadcast::error::RecvError;
 use tokio_util::sync::CancellationToken;
 
 use crate::caller::Caller;
-use crate::state::Key;
+use crate::state::CallKey;
 
 pub const SESSION_HEADER: HeaderName = HeaderName::from_static("mcp-session-id");
 
@@ -25,13 +25,13 @@ const MAX_SESSION_ID_BYTES: usize = 128;
 const EARLY_LIFETIME: Duration = Duration::from_secs(2);
 const MAX_EARLY: usize = 256;
 
-/// Returns the key of a call, or `None` if its request has no session id. No caller can name another's call.
-pub fn call_key(caller: &Caller, headers: &HeaderMap, request: &RequestId) -> Option<Key> {
+/// Returns the key of a call, or `None` if its request has no session id.
+pub fn call_key(caller: &Caller, headers: &HeaderMap, request: &RequestId) -> Option<CallKey> {
     let session = headers.get(SESSION_HEADER)?.to_str().ok()?;
     if session.is_empty() || session.len() > MAX_SESSION_ID_BYTES {
         return None;
     }
-    Some(Key { owner: caller.owner.clone(), name: json!([session, request]).to_string() })
+    Some(CallKey { owner: caller.owner.clone(), session: session.to_owned(), request: json!(request).to_string() })
 }
 
 #[derive(Default)]
@@ -39,19 +39,19 @@ pub struct Cancellations(Mutex<State>);
 
 #[derive(Default)]
 struct State {
-    in_flight: HashMap<Key, CancellationToken>,
+    in_flight: HashMap<CallKey, CancellationToken>,
     /// The notifications that matched no call when they arrived, oldest first.
-    early: VecDeque<(Key, Instant)>,
+    early: VecDeque<(CallKey, Instant)>,
 }
 
 /// Keeps a call cancellable until this is dropped.
 pub struct Registration<'a> {
     cancellations: &'a Cancellations,
-    id: Key,
+    id: CallKey,
 }
 
 impl Cancellations {
-    pub fn register(&self, id: Key, token: CancellationToken) -> Registration<'_> {
+    pub fn register(&self, id: CallKey, token: CancellationToken) -> Registration<'_> {
         let mut state = self.0.lock();
         state.early.retain(|(_, arrived)| arrived.elapsed() < EARLY_LIFETIME);
         if let Some(index) = state.early.iter().position(|(early, _)| *early == id) {
@@ -63,7 +63,7 @@ impl Cancellations {
     }
 
     /// Returns whether the call is in flight in this process.
-    pub fn cancel(&self, id: Key) -> bool {
+    pub fn cancel(&self, id: CallKey) -> bool {
         let mut state = self.0.lock();
         if let Some(token) = state.in_flight.get(&id) {
             token.cancel();
@@ -79,7 +79,7 @@ impl Cancellations {
     }
 
     /// Cancels the calls whose notifications reached other replicas, for as long as the store is open.
-    pub async fn follow(self: Arc<Self>, mut announced: Receiver<Key>) {
+    pub async fn follow(self: Arc<Self>, mut announced: Receiver<CallKey>) {
         loop {
             match announced.recv().await {
                 Ok(id) => {
@@ -102,7 +102,7 @@ impl Drop for Registration<'_> {
 mod tests {
     use super::*;
 
-    fn id(session: &str, request: i64) -> Key {
+    fn id(session: &str, request: i64) -> CallKey {
         let headers = HeaderMap::from_iter([(SESSION_HEADER, session.parse().unwrap())]);
         call_key(&Caller::default(), &headers, &RequestId::Number(request)).unwrap()
     }

@@ -125,8 +125,9 @@ impl Handler {
         Self { app: Arc::new(self.app.for_caller(caller)), ..self.clone() }
     }
 
-    pub fn metrics(&self) -> String {
-        self.log.metrics(self.app.runs.in_flight())
+    pub async fn metrics(&self) -> String {
+        let is_store_available = self.app.replicas.store_fault().await.is_none();
+        self.log.metrics(self.app.runs.in_flight(), is_store_available)
     }
 
     /// Cancels the call with this id on whichever replica, if it belongs to the session that the HTTP `headers` name.
@@ -141,8 +142,8 @@ impl Handler {
 
     /// Cancels every call and run. Each call is still answered, and each run still saves its reports.
     pub fn cancel_all(&self) {
+        self.app.runs.cancel_all_for_shutdown();
         self.shutdown.cancel();
-        self.app.runs.cancel_all();
     }
 
     /// Waits for the calls in flight, and for the runs that they left going.

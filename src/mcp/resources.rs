@@ -8,7 +8,6 @@ use super::offer::Offer;
 use super::reply::{self, RunReply};
 use super::wording::ToolWording;
 use crate::app::App;
-use crate::caller::Role;
 use crate::error::{Code, Error};
 
 const PREFIX: &str = "bruno://request-run/";
@@ -24,10 +23,12 @@ pub fn template() -> ResourceTemplate {
 
 /// Lists the newest runs first.
 pub async fn list(app: &App) -> Result<Vec<Resource>, ErrorData> {
-    if app.caller.role < Role::Run {
-        return Ok(Vec::new());
-    }
-    let runs = app.runs.list().await.map_err(internal)?.into_iter().take(MAX_LISTED);
+    let runs = match app.runs.list().await {
+        // Clients list resources without being asked to, so a caller who may have no runs gets no error.
+        Err(error) if error.code == Code::Forbidden => Vec::new(),
+        outcome => outcome.map_err(internal)?,
+    };
+    let runs = runs.into_iter().take(MAX_LISTED);
     Ok(runs.map(|run| Resource::new(format!("{PREFIX}{}", run.id), &run.subject.name).with_mime_type(JSON)).collect())
 }
 

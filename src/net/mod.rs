@@ -30,5 +30,5 @@ pub use self::fault::broken;
 pub use self::http::{HttpRequest, Reply, RequestBody, ResponseBody, upgraded};
 pub use self::network::Network;
 pub use self::route::Route;
-pub use self::service_dialer::ServiceDialer;
+pub use self::service_dialer::{DialError, ServiceDialer};
 pub use self::tls::{Alpn, Identity, load_legacy_algorithms, pem};

@@ -17,22 +17,27 @@ pub struct ServiceDialer {
     tls: TlsContexts,
 }
 
+/// Each cause is in words. It never names the address, which may be part of a secret.
+pub enum DialError {
+    Socket(String),
+    Tls(String),
+}
+
 impl ServiceDialer {
     pub fn new(host: Host, port: u16, uses_tls: bool, config: &Config) -> Result<Self> {
         Ok(Self { endpoint: Endpoint { host, port, secure: uses_tls }, tls: TlsContexts::new(config)? })
     }
 
-    /// The error is the cause in words. It never names the address, which may be part of a secret.
-    pub async fn connect(&self) -> Result<Box<dyn Connection>, String> {
+    pub async fn connect(&self) -> Result<Box<dyn Connection>, DialError> {
         let addresses = lookup_host((self.endpoint.bare_host(), self.endpoint.port)).await;
-        let addresses = Vec::from_iter(addresses.map_err(|cause| cause.to_string())?);
-        let socket = Box::new(first_to_answer(&addresses).await.map_err(|cause| cause.to_string())?);
+        let addresses = Vec::from_iter(addresses.map_err(|cause| DialError::Socket(cause.to_string()))?);
+        let socket = Box::new(first_to_answer(&addresses).await.map_err(|cause| DialError::Socket(cause.to_string()))?);
         if !self.endpoint.secure {
             return Ok(socket);
         }
         let setup = TlsSetup { verifies: true, authorities: None, identity: None };
-        let tls = self.tls.get(&setup).await.map_err(|error| self.describe(&error))?;
-        tls.connect(socket, &self.endpoint, Alpn::None).await.map_err(|error| self.describe(&error))
+        let tls = self.tls.get(&setup).await.map_err(|error| DialError::Tls(self.describe(&error)))?;
+        tls.connect(socket, &self.endpoint, Alpn::None).await.map_err(|error| DialError::Tls(self.describe(&error)))
     }
 
     fn describe(&self, error: &Error) -> String {

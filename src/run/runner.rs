@@ -48,7 +48,9 @@ impl Runner {
 
     pub async fn plan_request(&self, target: RequestTarget, inputs: RunInputs, options: RunOptions) -> Result<Plan> {
         let is_unsaved = matches!(target.request, RequestSource::Unsaved { .. });
-        let (scope, item) = self.open_request(target, inputs).await?;
+        let (files, item, preloaded) = self.read_for_request(target, inputs).await?;
+        self.require_store_before_fetching(&files).await?;
+        let scope = self.open_scope(files, preloaded).await?;
         Ok(Plan::new(scope, Selection::single(item, is_unsaved), options))
     }
 
@@ -72,6 +74,7 @@ impl Runner {
             Ok((files, selection))
         })
         .await?;
+        self.require_store_before_fetching(&files).await?;
         stopping.run_until_cancelled(fetch_external_secrets(&self.services, &mut files)).await;
         Ok(Plan::new(RunScope::open(self.services.clone(), self.owner.clone(), files, None).await?, selection, options))
     }
@@ -96,6 +99,7 @@ impl Runner {
         redirect_url: Option<&str>,
     ) -> Result<(Authorization, Vec<String>)> {
         let (scope, item) = self.open_request(target, inputs).await?;
+        scope.clear_context_if_fresh().await?;
         inspect::authorize(&scope, &item, redirect_url).await
     }
 
@@ -110,6 +114,26 @@ impl Runner {
     }
 
     async fn open_request(&self, target: RequestTarget, inputs: RunInputs) -> Result<(RunScope, Item)> {
+        let (files, item, preloaded) = self.read_for_request(target, inputs).await?;
+        Ok((self.open_scope(files, preloaded).await?, item))
+    }
+
+    async fn open_scope(&self, mut files: ScopeFiles, preloaded: Option<Arc<Context>>) -> Result<RunScope> {
+        fetch_external_secrets(&self.services, &mut files).await;
+        RunScope::open(self.services.clone(), self.owner.clone(), files, preloaded).await
+    }
+
+    /// A run that the store would refuse sends nothing, not even to a secret manager.
+    async fn require_store_before_fetching(&self, files: &ScopeFiles) -> Result<()> {
+        if files.has_external_secrets() { self.services.store.ping().await } else { Ok(()) }
+    }
+
+    /// Also returns the context, unless the call needs no stored one.
+    async fn read_for_request(
+        &self,
+        target: RequestTarget,
+        inputs: RunInputs,
+    ) -> Result<(ScopeFiles, Item, Option<Arc<Context>>)> {
         let services = self.services.clone();
         let context = if inputs.fresh { None } else { inputs.context.clone() };
         let reading = in_background(move || {
@@ -121,9 +145,8 @@ impl Runner {
         });
         // A store on another machine answers while the files are read.
         let (read, preloaded) = tokio::join!(reading, self.load_context(context));
-        let ((mut files, item), preloaded) = (read?, preloaded?);
-        fetch_external_secrets(&self.services, &mut files).await;
-        Ok((RunScope::open(self.services.clone(), self.owner.clone(), files, preloaded).await?, item))
+        let (files, item) = read?;
+        Ok((files, item, preloaded?))
     }
 
     async fn load_context(&self, name: Option<String>) -> Result<Option<Arc<Context>>> {

@@ -1,6 +1,5 @@
 //! A health probe for images that have no `curl`.
 
-use std::error::Error as StdError;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::time::Duration;
 
@@ -9,7 +8,7 @@ use http::StatusCode;
 use super::errors::io_error;
 use crate::config::Config;
 use crate::error::Result;
-use crate::net::daemon_client;
+use crate::net::{daemon_client, innermost_cause};
 
 const TIMEOUT: Duration = Duration::from_secs(3);
 
@@ -27,21 +26,16 @@ pub fn healthcheck() -> Result<()> {
     match status {
         Ok(Ok(StatusCode::OK)) => Ok(()),
         Ok(Ok(status)) => Err(io_error(&probe, status)),
-        Ok(Err(cause)) => Err(io_error(&probe, root_cause(&*cause))),
+        Ok(Err(cause)) => Err(io_error(&probe, cause)),
         Err(panic) => std::panic::resume_unwind(panic),
     }
 }
 
-fn status_of(url: &str) -> Result<StatusCode, Box<dyn StdError + Send + Sync>> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let client = daemon_client(None)?.no_proxy().timeout(TIMEOUT).build()?;
-    Ok(runtime.block_on(async { client.get(url).send().await })?.status())
-}
-
-/// reqwest's own message only says that the request failed, and its innermost source says why.
-fn root_cause<'a>(mut error: &'a (dyn StdError + 'static)) -> &'a (dyn StdError + 'static) {
-    while let Some(source) = error.source() {
-        error = source;
-    }
-    error
+/// The error is the cause in words.
+fn status_of(url: &str) -> Result<StatusCode, String> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let client = daemon_client(None).map_err(|error| error.message)?.no_proxy().timeout(TIMEOUT);
+    let asking = async { client.build()?.get(url).send().await };
+    let response = runtime.map_err(|cause| cause.to_string())?.block_on(asking);
+    Ok(response.map_err(|error| innermost_cause(&error))?.status())
 }

@@ -11,7 +11,7 @@ use sd_notify::NotifyState;
 use tokio::net::{TcpListener, TcpStream};
 use tokio_util::sync::CancellationToken;
 
-use super::auth::Authenticator;
+use super::auth::{AuthMetrics, Authenticator};
 use super::errors::io_error;
 use super::{routes, systemd};
 use crate::config::Config;
@@ -25,10 +25,10 @@ const HEADER_TIMEOUT: Duration = Duration::from_secs(30);
 const FIRST_REQUEST_TIMEOUT: Duration = Duration::from_millis(200);
 
 /// Returns once every request that had arrived is answered.
-pub async fn serve(handler: &Handler, stop: &CancellationToken) -> Result<()> {
+pub async fn serve(handler: &Handler, metrics: AuthMetrics, stop: &CancellationToken) -> Result<()> {
     let config = &handler.app.config;
     let listener = listen(config).await?;
-    let routes = TowerToHyperService::new(routes::all(handler, Authenticator::start(config)));
+    let routes = TowerToHyperService::new(routes::all(handler, Authenticator::start(config, metrics)));
     systemd::notify(NotifyState::Ready);
 
     let mut http = http1::Builder::new();

@@ -21,6 +21,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use healthcheck::healthcheck;
 
+use self::auth::AuthMetrics;
 use self::errors::io_error;
 use crate::app::App;
 use crate::config::{Config, Sandbox, Transport};
@@ -51,19 +52,20 @@ pub fn serve(config: Config) -> Result<()> {
     outcome
 }
 
-async fn serve_until_stopped(config: Config, metrics: Registry) -> Result<()> {
+async fn serve_until_stopped(config: Config, mut metrics: Registry) -> Result<()> {
     let stop = stop_on_signal().map_err(|cause| io_error("cannot listen for signals", cause))?;
+    let auth_metrics = AuthMetrics::register(&config, &mut metrics);
     let handler = Handler::new(App::open(config)?, metrics)?;
     let config = &handler.app.config;
     if config.sandbox == Sandbox::Developer {
         tracing::warn!("BRUNO_SANDBOX is `developer`: scripts have full access to this host");
     }
-    for (name, meant) in &config.misspelt {
-        tracing::warn!("{name} is no setting and has no effect; did you mean {meant}?");
+    for warning in &config.warnings {
+        tracing::warn!("{warning}");
     }
     let serving = async {
         match config.transport {
-            Transport::Http => http::serve(&handler, &stop).await?,
+            Transport::Http => http::serve(&handler, auth_metrics, &stop).await?,
             Transport::Stdio => stdio::serve(&handler, &stop).await?,
         }
         stop.cancel();

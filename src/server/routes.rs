@@ -66,7 +66,7 @@ async fn report(
 }
 
 async fn metrics(State(handler): State<Handler>) -> impl IntoResponse {
-    ([(CONTENT_TYPE, prometheus_client::encoding::prometheus_text::CONTENT_TYPE)], handler.metrics())
+    ([(CONTENT_TYPE, prometheus_client::encoding::prometheus_text::CONTENT_TYPE)], handler.metrics().await)
 }
 
 async fn health(State(handler): State<Handler>) -> impl IntoResponse {

@@ -13,7 +13,7 @@ const MAX_TOKENS: usize = 64;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Context {
-    /// Clearing a context raises its generation.
+    /// Clearing a context gives it a new generation, so that the commits of earlier runs can be ignored.
     #[serde(skip)]
     pub generation: u64,
     /// All collections and environments share the cookies, as they would in a browser.
@@ -62,7 +62,29 @@ pub enum Change {
     Authorization(EnvironmentKey, TokenKey, Option<PendingAuthorization>),
 }
 
+/// Of several changes with the same name, only the last one matters.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum ChangedName {
+    Cookie(CookieKey),
+    Variable(EnvironmentKey, Layer, String),
+    Outdated(EnvironmentKey, Layer, String),
+    Taint(EnvironmentKey, String),
+    Token(EnvironmentKey, TokenKey),
+    Authorization(EnvironmentKey, TokenKey),
+}
+
 impl Change {
+    pub fn name(&self) -> ChangedName {
+        match self.clone() {
+            Self::Cookie(key, _) => ChangedName::Cookie(key),
+            Self::Variable(environment, layer, name, _) => ChangedName::Variable(environment, layer, name),
+            Self::Outdated(environment, layer, name, _) => ChangedName::Outdated(environment, layer, name),
+            Self::Taint(environment, name) => ChangedName::Taint(environment, name),
+            Self::Token(environment, key, _) => ChangedName::Token(environment, key),
+            Self::Authorization(environment, key, _) => ChangedName::Authorization(environment, key),
+        }
+    }
+
     /// Estimates the memory of the change's variable. Cookies and tokens have small limits of their own.
     pub fn variable_bytes(&self) -> usize {
         match self {

@@ -45,13 +45,18 @@ pub fn own_excess(newest: RunSize, is_single_request: bool, total_bytes: usize) 
     total_bytes.saturating_sub(STORED_RUN_BYTES)
 }
 
-/// Returns the next step, or `None` once the `older` runs fit. They are in the order in which they ended, and leave
-/// out the newest run, so that it can never push out all the others.
+/// Returns by how many bytes the `older` runs are over the limit. They leave out the newest run, so that it can never
+/// push out all the others.
+pub fn excess(older: &[RunSize]) -> usize {
+    older.iter().map(|run| run.bytes).sum::<usize>().saturating_sub(STORED_RUN_BYTES)
+}
+
+/// Returns the next step by which the `older` runs of one caller give up `excess` bytes, or `None` if that is 0. The
+/// runs are in the order in which they ended.
 ///
 /// No run is evicted for the sake of another's bodies: the runs that hold the most give up theirs. A run that has half
 /// of the store in verdicts alone is evicted before small ones.
-pub fn next_step(older: &[RunSize]) -> Option<Step> {
-    let excess = older.iter().map(|run| run.bytes).sum::<usize>().saturating_sub(STORED_RUN_BYTES);
+pub fn next_step(older: &[RunSize], excess: usize) -> Option<Step> {
     if excess == 0 {
         return None;
     }

@@ -1,6 +1,5 @@
 //! The interface to wherever contexts and run records are kept.
 
-use std::future::ready;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
@@ -21,12 +20,19 @@ pub struct Key {
     pub name: String,
 }
 
+/// Names a call in flight, so that any replica can cancel it. No caller can name another's call.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CallKey {
+    pub owner: Owner,
+    pub session: String,
+    /// The request's id as JSON, because the number 1 and the text "1" are different ids.
+    pub request: String,
+}
+
 /// A lock that is released when it is dropped.
 pub type StoreLock = Box<dyn Send + Sync>;
 
 /// Every method is asynchronous and can fail, so that a store can be on another machine.
-///
-/// The methods that have a default are about other replicas. The defaults suit a store that only one process uses.
 pub trait Store: Send + Sync {
     /// Returns the context as it is now. Later commits do not change the returned value. An unknown context is empty.
     fn load_context<'a>(&'a self, key: &'a Key) -> BoxFuture<'a, Result<Arc<Context>>>;
@@ -35,7 +41,8 @@ pub trait Store: Send + Sync {
     /// ignored if the context has been cleared since `generation` was loaded.
     fn commit_context<'a>(&'a self, key: &'a Key, generation: u64, changes: Vec<Change>) -> BoxFuture<'a, Result<()>>;
 
-    fn clear_context<'a>(&'a self, key: &'a Key) -> BoxFuture<'a, Result<()>>;
+    /// Returns the context's new generation.
+    fn clear_context<'a>(&'a self, key: &'a Key) -> BoxFuture<'a, Result<u64>>;
 
     /// Fails with `already_exists` if a stored run has the same key. The store fires `cancelled` when another replica
     /// stops the run.
@@ -56,34 +63,27 @@ pub trait Store: Send + Sync {
     fn list_runs<'a>(&'a self, owner: &'a Owner) -> BoxFuture<'a, Result<Vec<RunInfo>>>;
 
     /// Stops a run that another replica executes, and returns once it has ended.
-    fn cancel_run<'a>(&'a self, _key: &'a Key) -> BoxFuture<'a, Result<()>> {
-        Box::pin(ready(Ok(())))
-    }
+    fn cancel_run<'a>(&'a self, key: &'a Key) -> BoxFuture<'a, Result<()>>;
 
     /// Waits until no other replica is renewing this token.
     fn lock_token<'a>(
         &'a self,
-        _context: &'a Key,
-        _environment: &'a EnvironmentKey,
-        _token: &'a TokenKey,
-    ) -> BoxFuture<'a, Result<StoreLock>> {
-        Box::pin(ready(Ok(Box::new(()) as StoreLock)))
-    }
+        context: &'a Key,
+        environment: &'a EnvironmentKey,
+        token: &'a TokenKey,
+    ) -> BoxFuture<'a, Result<StoreLock>>;
 
-    /// Tells every replica that a client has cancelled a call. The front end chooses how a call is named.
-    fn announce_cancelled_call<'a>(&'a self, _call: &'a Key) -> BoxFuture<'a, Result<()>> {
-        Box::pin(ready(Ok(())))
-    }
+    /// Tells every replica that a client has cancelled a call.
+    fn announce_cancelled_call<'a>(&'a self, call: &'a CallKey) -> BoxFuture<'a, Result<()>>;
 
-    /// Receives what replicas pass to [`Self::announce_cancelled_call`].
-    fn cancelled_calls(&self) -> Option<broadcast::Receiver<Key>> {
-        None
-    }
+    /// Receives what replicas pass to [`Self::announce_cancelled_call`]. Returns `None` if there can be no others.
+    fn cancelled_calls(&self) -> Option<broadcast::Receiver<CallKey>>;
 
     /// Fails while the store is unavailable.
-    fn ping(&self) -> BoxFuture<'_, Result<()>> {
-        Box::pin(ready(Ok(())))
-    }
+    fn ping(&self) -> BoxFuture<'_, Result<()>>;
+
+    /// Waits for the writes that go on in the background. Call this once all runs have ended.
+    fn drain(&self) -> BoxFuture<'_, ()>;
 }
 
 pub(super) fn run_id_in_use(id: &str) -> Error {

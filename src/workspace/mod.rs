@@ -23,6 +23,7 @@ mod secrets;
 mod tests;
 mod transaction;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -72,6 +73,7 @@ use self::read::environment::Environments;
 use self::read::{details, dotenv, report, stats};
 use self::secrets::SecretStore;
 use self::transaction::WriteQueue;
+use crate::caller::Owner;
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
 
@@ -167,17 +169,22 @@ impl Workspace {
     }
 
     /// Reads a report that a run has saved, by its path from the workspace.
-    pub fn read_report(&self, path: &str) -> Result<String> {
-        report::read(&self.catalog.boundary, path)
+    pub fn read_report(&self, owner: &Owner, path: &str) -> Result<String> {
+        report::read(&self.catalog.boundary, owner, path)
     }
 
-    pub fn report_size(&self, path: &str) -> usize {
-        report::size(&self.catalog.boundary, path)
+    pub fn report_size(&self, owner: &Owner, path: &str) -> usize {
+        report::size(&self.catalog.boundary, owner, path)
     }
 
     /// Returns the path of the saved report with this file name, if there is one.
-    pub fn find_report(&self, file_name: &str) -> Option<String> {
-        report::find(&self.catalog.boundary, file_name)
+    pub fn find_report(&self, owner: &Owner, file_name: &str) -> Option<String> {
+        report::find(&self.catalog.boundary, owner, file_name)
+    }
+
+    /// Returns the variables of the daemon's environment that requests may read.
+    pub fn process_variables(&self) -> Arc<HashMap<String, String>> {
+        self.catalog.boundary.daemon_secrets.process_variables()
     }
 
     /// Returns `None` if the file is missing, or changed too recently for its fingerprint to be trusted.

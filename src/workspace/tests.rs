@@ -130,7 +130,11 @@ async fn what_scripts_set_is_saved_with_its_type_but_never_a_secret() {
 async fn a_report_is_saved_where_git_does_not_look() {
     let root = folder_with(&[]);
     let transaction = open(root.path()).begin(WriteOptions::default()).await.unwrap();
-    let path = reports::save(transaction, vec![("run.xml".into(), "<a/>".into())]).unwrap().subject.remove(0);
+    let path =
+        reports::save(transaction, &crate::caller::Caller::default().owner, vec![("run.xml".into(), "<a/>".into())])
+            .unwrap()
+            .subject
+            .remove(0);
     assert_eq!(path, ".bruno-headless/reports/run.xml");
     assert_eq!(
         [&path, ".bruno-headless/.gitignore"].map(|path| fs::read_to_string(root.path().join(path)).unwrap()),

@@ -33,7 +33,11 @@ async function startShop(t) {
     const { url, headers } = request.resume();
     hits.push({ url, headers });
     const body = url.startsWith('/hold') ? await new Promise((release) => held.push(release)) : {};
-    if (url.endsWith('token')) Object.assign(body, { access_token: `access-token-${(tokens += 1)}`, expires_in: 3600 });
+    if (url.endsWith('token')) {
+      tokens += 1;
+      Object.assign(body, { access_token: `access-token-${tokens}`, refresh_token: `refresh-token-${tokens}`, expires_in: 3600, ...body });
+    }
+    if (url.startsWith('/mib')) body.filler = 'x'.repeat(Number(url.slice(4)) << 20);
     if (url === '/login') response.setHeader('set-cookie', LOGGED_IN[1]);
     response.setHeader('content-type', 'application/json').end(JSON.stringify(url === '/login' ? { who: LOGGED_IN[0] } : body));
   });
@@ -58,6 +62,8 @@ function writeCollection(url) {
     hold: keepFields,
     machine: oauth2(['grant_type: client_credentials', `access_token_url: ${url}/hold-token`]),
     browser: oauth2(['grant_type: authorization_code', `access_token_url: ${url}/token`, `authorization_url: ${url}/sign-in`, `callback_url: ${url}/back`]),
+    rotating: oauth2(['grant_type: client_credentials', `access_token_url: ${url}/hold-token`, 'auto_refresh_token: true']),
+    mib8: '',
     'flow/first': '',
     'flow/hold': '',
     'flow/last': '',

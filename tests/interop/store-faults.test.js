@@ -1,5 +1,7 @@
 // A store that is down, frozen, full or restarted, and a replica that dies.
 import assert from 'node:assert/strict';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, test } from 'node:test';
 
 import { FLOW, LOGGED_IN, STRANGER, at, startCluster, until } from './replicas.js';
@@ -13,18 +15,30 @@ const FAULTS = {
 
 for (const [name, [cause, begin, end]] of Object.entries(FAULTS)) {
   test(`while the store is ${name}, no run begins, and one that had begun ends and is kept`, PATIENT, async (t) => {
-    const { store, replica, api } = await startCluster(t);
-    const daemon = await replica();
+    const { store, replica, api, workspace } = await startCluster(t);
+    const daemon = await replica({ BRUNO_HASHICORP_VAULT_SERVER_URL: api.url, BRUNO_HASHICORP_VAULT_SERVER_TOKEN: 'made-up' });
+    const vault = 'name: vault\nexternalSecrets:\n  type: hashicorp-vault-server\n  variables:\n    - name: db\n      path: secret/db\n';
+    mkdirSync(join(workspace, 'yml/environments'), { recursive: true });
+    writeFileSync(join(workspace, 'yml/opencollection.yml'), 'opencollection: 1.0.0\ninfo:\n  name: yml\n');
+    writeFileSync(join(workspace, 'yml/environments/vault.yml'), vault);
     await daemon.run('login');
     const begun = daemon.run('hold', { run_id: 'begun' });
     await api.holding();
     await begin(store);
 
-    for (const [tool, args] of [['bruno_run_collection', { ...FLOW, run_id: 'refused' }], ['bruno_run_request', at('me')], ['bruno_authorize', at('browser')]]) {
+    for (const [tool, args] of [
+      ['bruno_run_collection', { ...FLOW, run_id: 'refused' }],
+      ['bruno_run_collection', { ...FLOW, openapi: `${api.url}/description` }],
+      ['bruno_run_collection', { collection_path: 'yml', environment_name: 'vault' }],
+      ['bruno_run_request', at('me')],
+      ['bruno_authorize', at('browser')],
+    ]) {
       const { code, message } = await until(t, () => daemon.error(tool, args).then((error) => cause.test(error.message) && error));
       assert.equal(code, 'unavailable', message);
     }
     assert.deepEqual([await daemon.status('/readyz'), await daemon.status('/healthz')], [503, 200]);
+    assert.match((await daemon.call('bruno_status')).store_error, /shared store/);
+    assert.match(daemon.log(), /"WARN".*the shared store is unavailable/);
     await daemon.call('bruno_update_request', at('me', { name: 'renamed' }));
     api.release({ late: 'yes' });
     const { status, response, warnings } = await begun;
@@ -37,8 +51,85 @@ for (const [name, [cause, begin, end]] of Object.entries(FAULTS)) {
     assert.equal((await daemon.ended('begun')).status, 'passed');
     assert.deepEqual(await daemon.identity(), LOGGED_IN);
     await until(t, () => daemon.run('me', { run_id: 'refused' }).catch(() => false));
+    assert.equal((await daemon.call('bruno_status')).store_error, undefined);
+    assert.match(daemon.log(), /the shared store is available again/);
   });
 }
+
+const [, fill, makeRoom] = FAULTS.full;
+
+test("a commit that failed is made at the run's end", PATIENT, async (t) => {
+  const { store, replica, api } = await startCluster(t);
+  const daemon = await replica();
+  const running = daemon.call('bruno_run_collection', { ...FLOW, paths: ['hold.bru'], iterations: 2, context: 'default' });
+  await api.holding();
+  await fill(store);
+  api.release({ who: 'kept-late' });
+  await api.holding();
+  await makeRoom(store);
+  api.release();
+  assert.match(JSON.stringify(await running), /were not kept/);
+  assert.equal((await (await replica()).identity())[0], 'kept-late');
+});
+
+test('a refreshed token that the store refused is kept when it has room again', PATIENT, async (t) => {
+  const { store, replica, api } = await startCluster(t);
+  const [daemon, other] = [await replica(), await replica()];
+  await Promise.all([daemon.run('rotating'), api.holding().then(() => api.release({ expires_in: -1 }))]);
+  const refreshing = daemon.run('rotating');
+  await api.holding();
+  await fill(store);
+  api.release();
+  assert.match((await refreshing).warnings.join(), /token was not kept/);
+  await makeRoom(store);
+  await other.run('rotating');
+  assert.equal(api.hits.at(-1).headers.authorization, 'Bearer access-token-2');
+});
+
+test('a long run that ends on a full store keeps its verdicts, and deleting the runs frees their ids', PATIENT, async (t) => {
+  const { store, replica, api } = await startCluster(t);
+  const [daemon, other] = [await replica(), await replica()];
+  const { run_id } = await daemon.call('bruno_run_collection', { collection_path: 'shop', paths: ['login.bru'], iterations: 2000, wait_mode: 'start', run_id: 'long' });
+  await fill(store);
+  const { status, summary, warnings } = await other.ended(run_id);
+  assert.deepEqual([status, summary.passed, api.hits.length], ['passed', 2000, 2000]);
+  assert.match(warnings.join(), /did not take the run's bodies and logs: it is full/);
+  assert.doesNotMatch(warnings.join(), /too large/);
+
+  await store.send('UNLINK', ...(await store.send('KEYS', 'bruno-headless:*:run:*')));
+  await makeRoom(store);
+  assert.equal((await other.run('me', { run_id })).status, 'passed');
+});
+
+test('an introspection whose cookie cannot be kept still gives its outcome', PATIENT, async (t) => {
+  const { store, replica, workspace, api } = await startCluster(t);
+  const daemon = await replica();
+  const request = `meta {\n  name: graph\n  type: graphql\n}\n\npost {\n  url: ${api.url}/login\n  body: graphql\n}\n`;
+  writeFileSync(join(workspace, 'shop/graph.bru'), request);
+  const usual = await daemon.error('bruno_introspect', at('graph', { context: 'other' }));
+  await fill(store);
+  assert.deepEqual([await daemon.error('bruno_introspect', at('graph')), api.paths()], [usual, ['/login', '/login']]);
+});
+
+test('a replica that stops waits a moment for the store, to record the end of its run', PATIENT, async (t) => {
+  const { store, replica, api } = await startCluster(t);
+  const daemon = await replica();
+  const begun = daemon.run('hold', { run_id: 'begun' });
+  await api.holding();
+  await store.stop();
+  api.release();
+  await begun;
+  await Promise.all([daemon.stop(), until(t, () => daemon.log().includes('stopping')).then(store.start)]);
+  assert.equal((await (await replica()).find('begun')).status, 'passed');
+});
+
+test('a store that would forget logins, or that allows no scripts, is named in the log', PATIENT, async (t) => {
+  const { store, replica } = await startCluster(t, '--maxmemory', '1gb', '--maxmemory-policy', 'allkeys-lru');
+  await store.send('ACL', 'SETUSER', 'plain', 'on', '>secret', '~*', '&*', '+@all', '-@scripting');
+  const daemon = await replica({ BRUNO_STATE_URL: store.url.replace(/\/\/.*@/, '//plain:secret@') });
+  assert.match((await daemon.error('bruno_run_request', at('me'))).hint, /the rights of its user/);
+  await until(t, () => [/will forget logins/, /unavailable.*no permissions/].every((line) => line.test(daemon.log())));
+});
 
 test('a daemon starts without its store, and names a wrong login without showing it', PATIENT, async (t) => {
   const { store, replica } = await startCluster(t);
@@ -96,6 +187,18 @@ describe('leases', { concurrency: true }, () => {
     owner.signal('SIGCONT');
     await until(t, async () => (await owner.call('bruno_status')).runs_in_flight === 0);
     assert.deepEqual([(await other.find('flow')).error.code, api.paths()], ['interrupted', ['/first', '/hold']]);
+  });
+
+  test('a run whose lease has lapsed is cancelled by a replica that has just connected', PATIENT, async (t) => {
+    const { store, replica, owner, api } = await startFlow(t);
+    const newcomer = await replica();
+    owner.signal('SIGSTOP');
+    const [lease] = await store.send('KEYS', '*:lease');
+    await store.send('DEL', lease);
+    const cancelling = newcomer.call('bruno_cancel_run', { run_id: 'flow' });
+    await until(t, async () => (await store.send('GET', lease))[0] === 'cancelled');
+    owner.signal('SIGCONT');
+    assert.deepEqual([(await cancelling).status, api.paths()], ['cancelled', ['/first', '/hold']]);
   });
 
   test('a run that waits for longer than its lease is not interrupted', PATIENT, async (t) => {

@@ -93,6 +93,19 @@ test('what another key wrote counts as absent, is logged, and still serves its o
   assert.deepEqual(await wrong.identity(), LOGGED_IN);
 });
 
+test('a replica with another key neither takes the id of a run under way nor compacts a login away', PATIENT, async (t) => {
+  const { replica, api } = await startCluster(t);
+  const [right, wrong] = [await replica(), await replica({ BRUNO_SECRETS_KEY: 'another key' })];
+  await right.run('login');
+  const paying = right.run('hold', { run_id: 'pay' });
+  await api.holding();
+  assert.equal((await wrong.error('bruno_run_request', at('hold', { run_id: 'pay' }))).code, 'already_exists');
+  api.release();
+  assert.equal((await paying).status, 'passed');
+  await wrong.call('bruno_run_collection', { collection_path: 'shop', paths: ['login.bru'], iterations: 200, context: 'default' });
+  assert.deepEqual(await (await replica()).identity(), LOGGED_IN);
+});
+
 test('a damaged value counts as absent, and its name can be used again', PATIENT, async (t) => {
   const { store, replica } = await startCluster(t);
   const daemon = await replica();
@@ -113,6 +126,28 @@ test('a run that has expired leaves the list and frees its id', PATIENT, async (
   assert.deepEqual((await daemon.call('bruno_list_request_runs')).runs.map(({ run_id }) => run_id), ['again']);
 });
 
+test('a run that has expired does not make a new one give up its bodies', PATIENT, async (t) => {
+  const { store, replica } = await startCluster(t);
+  const daemon = await replica();
+  const large = (run_id) => daemon.call('bruno_run_collection', { collection_path: 'shop', paths: ['mib8.bru'], iterations: 9, run_id });
+  await large('expired');
+  await store.send('EXPIRE', ...(await store.send('KEYS', '*:run:*')), '0');
+  await large('new');
+  assert.match(JSON.stringify(await daemon.find('new', { index: 8 })), /xxxxxxxx/);
+});
+
+test("no caller can cancel another's run from another replica", PATIENT, async (t) => {
+  const { replica, api } = await startCluster(t);
+  const tokens = join(temporaryFolder(), 'tokens');
+  writeFileSync(tokens, 'ann write interop-token\n');
+  const [owner, ann] = [await replica(), await replica({ BRUNO_MCP_TOKEN: '', BRUNO_MCP_TOKENS_FILE: tokens })];
+  const running = owner.run('hold', { run_id: 'mine' });
+  await api.holding();
+  assert.equal((await ann.error('bruno_cancel_run', { run_id: 'mine' })).code, 'not_found');
+  api.release();
+  assert.equal((await running).status, 'passed');
+});
+
 test('prefixes, databases and callers share nothing', PATIENT, async (t) => {
   const { store, replica, api } = await startCluster(t);
   const tokens = join(temporaryFolder(), 'tokens');
@@ -126,10 +161,11 @@ test('prefixes, databases and callers share nothing', PATIENT, async (t) => {
   assert.equal(api.hits.length, 4);
 });
 
-test('a context that is committed to again and again stays small', PATIENT, async (t) => {
+test('a context that two replicas commit to again and again stays small', PATIENT, async (t) => {
   const { store, replica } = await startCluster(t);
-  const daemon = await replica();
-  await daemon.call('bruno_run_collection', { collection_path: 'shop', paths: ['login.bru'], iterations: 500, context: 'default' });
+  const replicas = [await replica(), await replica()];
+  await Promise.all(replicas.map(({ call }) => call('bruno_run_collection', { collection_path: 'shop', paths: ['login.bru'], iterations: 500, context: 'default' })));
+  assert.deepEqual(await replicas[0].identity(), LOGGED_IN);
   assert.ok(Number(await store.send('STRLEN', ...(await store.send('KEYS', '*:context:*')))) < 40_000);
   assert.deepEqual(await (await replica()).identity(), LOGGED_IN);
 });
@@ -148,7 +184,8 @@ test('over TLS, the store must have a trusted certificate for its name', PATIENT
     [{ BRUNO_STATE_URL: url('127.0.0.1'), BRUNO_SSL_VERIFY: 'false' }, /not trusted; BRUNO_CA_CERT/],
     [{ BRUNO_STATE_URL: url('localhost'), BRUNO_CA_CERT: certificate }, /not for its host name/],
   ]) {
-    const { message } = await (await replica(settings)).error('bruno_run_request', at('me'));
+    const { message, hint } = await (await replica(settings)).error('bruno_run_request', at('me'));
+    assert.doesNotMatch(hint, /try again/);
     assert.match(message, cause);
     assert.ok(!message.includes(port), message);
   }
@@ -163,4 +200,17 @@ test('the URL can come from a file, which no caller can read or send', PATIENT, 
   const request = { method: 'POST', body: { mode: 'file', file: [{ filePath: 'url.txt', selected: true }] } };
   assert.match((await daemon.run('me', { changes: { request } })).error.message, /the daemon's own/);
   assert.deepEqual(api.paths(), []);
+});
+
+test('no other variable shows the login, and a file may mention a URL that has none', PATIENT, async (t) => {
+  const { store, replica, workspace, api } = await startCluster(t);
+  const daemon = await replica({ REDIS_URL: store.url, REDIS_PASSWORD: PASSWORD });
+  const placeholders = '{{process.env.REDIS_URL}} {{process.env.REDIS_PASSWORD}}';
+  await daemon.run('me', { changes: { request: { headers: { 'x-login': placeholders } } } });
+  assert.equal(api.hits[0].headers['x-login'], placeholders);
+
+  const BRUNO_STATE_URL = store.url.replace(/\/\/.*@/, '//');
+  writeFileSync(join(workspace, 'shop/notes.txt'), `Start ${BRUNO_STATE_URL} first.`);
+  const file = await (await replica({ BRUNO_STATE_URL })).call('bruno_get_file', { collection_path: 'shop', path: 'notes.txt' });
+  assert.match(JSON.stringify(file), /Start redis:/);
 });

@@ -111,6 +111,7 @@ async fn runs_that_outlast_the_grace_period_are_cancelled_with_their_replies_and
             daemon.signal(Signal::TERM);
         });
         assert_eq!(reply["status"], status);
+        assert_eq!(reply["warnings"].to_string().contains("the daemon was stopped"), status == "cancelled");
         assert!(daemon.exit().await.success());
         assert_eq!(saved_status(&workspace), "cancelled");
     };

@@ -28,9 +28,13 @@ impl Shop {
         self.workspace.write(&format!("c/{name}.bru"), request);
     }
 
-    async fn run(&self, name: &str, mut arguments: Value) -> Value {
+    fn target(&self, name: &str, mut arguments: Value) -> Value {
         (arguments["collection_path"], arguments["item_pathname"]) = ("c".into(), format!("{name}.bru").into());
-        self.daemon.call("bruno_run_request", arguments).await
+        arguments
+    }
+
+    async fn run(&self, name: &str, arguments: Value) -> Value {
+        self.daemon.call("bruno_run_request", self.target(name, arguments)).await
     }
 
     /// Returns the text that a JavaScript expression has in a context.
@@ -146,4 +150,43 @@ async fn a_run_that_gives_up_bodies_while_it_is_under_way_is_stored_as_it_ended(
         kept.push(shop.has_body("large", index).await);
     }
     assert_eq!(kept, [true, false, false, true]);
+}
+
+#[tokio::test]
+async fn a_deeply_nested_variable_is_kept_with_its_run_and_the_rest_of_its_context() {
+    let shop = Shop::start().await;
+    // The filler makes the shared store compact the context.
+    let nest = "let v = 1; for (let i = 0; i < bru.getVar('depth'); i++) v = [v];";
+    shop.save(
+        "set",
+        &format!("{nest} bru.setVar('deep', v); bru.setVar('filler', 'x'.repeat(40000 + bru.getVar('depth')));"),
+    );
+    for depth in 115..=123 {
+        let run_id = depth.to_string();
+        let arguments = json!({
+            "collection_path": "c", "paths": ["set.bru"], "detail": "summary",
+            "runtime_variables": {"depth": depth}, "run_id": run_id, "context": run_id,
+        });
+        assert_eq!(shop.daemon.call("bruno_run_collection", arguments).await["status"], "passed");
+        let report = format!("/runs/{run_id}/report.xml");
+        let facts = "[JSON.stringify(bru.getVar('deep')).length, bru.getVar('filler').length]";
+        for _ in 0..2 {
+            assert_eq!(shop.evaluate(&run_id, facts).await, format!("{},{}", 2 * depth + 1, 40000 + depth));
+        }
+        assert_eq!(shop.daemon.get(&report).await.status(), 200);
+    }
+}
+
+#[tokio::test]
+async fn a_fresh_call_that_is_refused_leaves_its_context_alone() {
+    let shop = Shop::start().await;
+    shop.save("set", "bru.setVar('kept', 'yes');");
+    shop.run("set", json!({"run_id": "first", "fresh": true})).await;
+    for (arguments, code) in [
+        (json!({"run_id": "first", "fresh": true}), "already_exists"),
+        (json!({"openapi": "missing.yml", "fresh": true}), "not_found"),
+    ] {
+        assert_eq!(shop.daemon.error("bruno_run_request", shop.target("set", arguments)).await["code"], code);
+        assert_eq!(shop.evaluate("default", "bru.getVar('kept')").await, "yes");
+    }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -18,7 +18,7 @@ use super::recorder::Recorder;
 use super::results_memory::ResultsMemory;
 use super::symbols::narrow;
 use crate::blocking::{in_background, panicked};
-use crate::caller::{Caller, Role};
+use crate::caller::{Caller, Owner, Role};
 use crate::config::Config;
 use crate::error::{Code, Error, NextStep, Result, Warning, Wording};
 use crate::report::Report;
@@ -46,6 +46,8 @@ pub struct Runs {
     under_way: Arc<Mutex<HashMap<Key, RunHandle>>>,
     results_memory: Arc<ResultsMemory>,
     stopping: CancellationToken,
+    /// Each run that `stopping` cancels gets this warning, if it is set.
+    stop_warning: Arc<OnceLock<Warning>>,
     tasks: TaskTracker,
 }
 
@@ -59,6 +61,7 @@ impl Runs {
             permits: Arc::new(Semaphore::new(config.max_concurrent_runs.min(Semaphore::MAX_PERMITS))),
             under_way: Arc::default(),
             stopping: CancellationToken::new(),
+            stop_warning: Arc::default(),
             tasks: TaskTracker::new(),
             config,
             workspace,
@@ -128,12 +131,22 @@ impl Runs {
                 self.find(id).await?
             }
         };
+        if record.info.status == Status::Running {
+            let message = format!("the run `{id}` has not confirmed its cancellation, and may still be under way");
+            return Err(Error::new(Code::Unavailable, message).hint("try again shortly"));
+        }
         Ok(record.info.clone())
     }
 
     /// Cancels every run that is under way or starts later. [`Self::drain`] then waits until they have ended.
     pub fn cancel_all(&self) {
         self.stopping.cancel();
+    }
+
+    /// Works like [`Self::cancel_all`], and tells the callers of the runs why, because they did not ask for it.
+    pub fn cancel_all_for_shutdown(&self) {
+        _ = self.stop_warning.set("the run was cancelled because the daemon was stopped".to_owned().into());
+        self.cancel_all();
     }
 
     pub async fn preview(&self, target: RequestTarget, inputs: RunInputs) -> Result<Preview> {
@@ -174,6 +187,7 @@ impl Runs {
         self.tasks.close();
         self.tasks.wait().await;
         self.runner.drain().await;
+        self.store.drain().await;
     }
 
     /// Whatever uses a context or the network gets the runner from here, so that no operation can forget the role.
@@ -197,6 +211,8 @@ impl Runs {
 
     async fn start(&self, mut plan: Plan, launch: Launch, permit: OwnedSemaphorePermit) -> Result<RunHandle> {
         if let Some(source) = launch.description {
+            // A run that the store would refuse sends nothing, not even for its description.
+            self.store.ping().await?;
             // A stop ends the download. The run then starts as a cancelled one, so that its reports are written.
             self.stopping.run_until_cancelled(Box::pin(plan.hold_to(source))).await.transpose()?;
         }
@@ -208,6 +224,7 @@ impl Runs {
             record.hold_to(operations);
         }
         self.store.create_run(&key, record.clone(), cancelled.clone()).await?;
+        plan.clear_context_if_fresh().await;
 
         let (announce_end, ended) = watch::channel(None);
         let handle = RunHandle { started: record.info.clone(), cancelled, ended };
@@ -222,11 +239,16 @@ impl Runs {
             self.results_memory.for_new_run(),
             launch.listener,
         ));
-        let reports =
-            ReportsToSave { reports: launch.save_reports, wording: launch.wording, workspace: self.workspace.clone() };
+        let reports = ReportsToSave {
+            reports: launch.save_reports,
+            wording: launch.wording,
+            owner: self.caller.owner.clone(),
+            workspace: self.workspace.clone(),
+        };
         let (cancelled, under_way) = (handle.cancelled.clone(), self.under_way.clone());
+        let stop_warning = self.stop_warning.clone();
         self.tasks.spawn(async move {
-            let record = execute(plan, recorder, cancelled, reports).await;
+            let record = execute(plan, recorder, cancelled, &stop_warning, reports).await;
             under_way.lock().remove(&key);
             // The permit goes first, so that a caller who starts its next run at once is not refused.
             drop(permit);
@@ -239,6 +261,7 @@ impl Runs {
 struct ReportsToSave {
     reports: Vec<Report>,
     wording: Arc<dyn Wording>,
+    owner: Owner,
     workspace: Arc<Workspace>,
 }
 
@@ -251,7 +274,7 @@ impl ReportsToSave {
         });
         let files = rendering.await?;
         let transaction = self.workspace.begin(WriteOptions::default()).await?;
-        in_background(move || reports::save(transaction, files)).await
+        in_background(move || reports::save(transaction, &self.owner, files)).await
     }
 }
 
@@ -259,11 +282,17 @@ async fn execute(
     plan: Plan,
     recorder: Arc<Recorder>,
     cancelled: CancellationToken,
+    stop_warning: &OnceLock<Warning>,
     reports: ReportsToSave,
 ) -> RunRecord {
     let outcome = AssertUnwindSafe(plan.execute(recorder.clone(), cancelled.clone())).catch_unwind().await;
     let error = outcome.unwrap_or_else(|_| Err(panicked())).err();
     let mut end = recorder.ending(error, cancelled.is_cancelled()).await;
+    if end.status == Status::Cancelled
+        && let Some(warning) = stop_warning.get()
+    {
+        recorder.warn(warning.clone()).await;
+    }
     if !reports.reports.is_empty() {
         match reports.save(recorder.preview_end(end.clone()).await).await {
             Ok(saved) => {

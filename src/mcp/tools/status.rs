@@ -17,7 +17,7 @@ pub fn tools() -> Vec<Tool> {
 }
 
 async fn status(call: Call) -> Result<impl Reply> {
-    Ok(call.status())
+    Ok(call.status().await)
 }
 
 async fn list_workspaces(call: Call, paging: Paging) -> Result<impl Reply> {

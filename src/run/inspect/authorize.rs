@@ -24,6 +24,7 @@ pub async fn authorize(
 ) -> Result<(Authorization, Vec<String>)> {
     let mut exchange = Exchange::default();
     let authorization = begin_or_finish(scope, item, redirect_url, &mut exchange).await;
+    scope.commit().await?;
     conclude(scope, authorization, exchange).await
 }
 
@@ -50,6 +51,9 @@ async fn begin_or_finish(
         scope.tokens.set_pending_authorization(key, Some(pending));
         return Ok(Authorization::Begun(url.into()));
     };
+    // A provider accepts a code only once. A repeated call waits here, and then finds nothing pending.
+    let guard = scope.tokens.lock_and_reload(&key, scope.deadline()).await?;
+    guard.in_store.as_ref().map_err(Error::clone)?;
     let (pending, memory) = (scope.tokens.pending_authorization(&key), scope.own_memory());
     let session = scope.session(&route, &memory, scope.deadline());
     let token = browser::finish(settings, pending, redirect_url, session, exchange).await?;

@@ -1,29 +1,35 @@
 //! Connects a run to the stored context that it names.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
+use indexmap::IndexMap;
 use parking_lot::Mutex;
 
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::model::TokenKey;
-use crate::state::{Change, Context, EnvironmentKey, Key, Store, StoreLock};
+use crate::state::{Change, ChangedName, Context, EnvironmentKey, Key, Store, StoreLock};
 
 #[derive(Clone)]
 pub struct ContextLink {
     store: Arc<dyn Store>,
     /// A run without a context loads nothing and commits nothing.
     pub key: Option<Key>,
-    /// The generation of the context that the run loaded.
-    pub generation: u64,
+    /// The generation of the context that the run loaded, or made by clearing it.
+    generation: Arc<AtomicU64>,
     /// The run sees and changes the variables and tokens of this collection and environment.
     pub environment: EnvironmentKey,
-    /// The taints of commits that failed. They go with the next one, which may hold a copy of a server's placeholder.
-    lost_taints: Arc<Mutex<Vec<Change>>>,
+    /// The changes of commits that failed. Each goes with every later commit, until one of those succeeds.
+    unstored: Arc<Mutex<IndexMap<ChangedName, Arc<Change>>>>,
 }
 
 impl ContextLink {
     pub fn new(store: Arc<dyn Store>, key: Option<Key>, environment: EnvironmentKey) -> Self {
-        Self { store, key, generation: 0, environment, lost_taints: Arc::default() }
+        Self { store, key, generation: Arc::default(), environment, unstored: Arc::default() }
+    }
+
+    pub fn set_generation(&self, generation: u64) {
+        self.generation.store(generation, Ordering::Relaxed);
     }
 
     pub async fn load(&self) -> Result<Arc<Context>> {
@@ -33,25 +39,38 @@ impl ContextLink {
         }
     }
 
-    pub async fn commit(&self, mut changes: Vec<Change>) -> Result<()> {
+    pub async fn commit(&self, changes: Vec<Change>) -> Result<()> {
+        if changes.is_empty() { Ok(()) } else { self.commit_with_unstored(changes).await }
+    }
+
+    /// Commits the changes of the commits that failed, followed by `changes`, which may be empty.
+    pub async fn commit_with_unstored(&self, changes: Vec<Change>) -> Result<()> {
         let Some(key) = &self.key else { return Ok(()) };
-        if changes.is_empty() {
+        let earlier = self.unstored.lock().clone();
+        let all = Vec::from_iter(earlier.values().map(|change| &**change).chain(&changes).cloned());
+        if all.is_empty() {
             return Ok(());
         }
-        changes.splice(..0, std::mem::take(&mut *self.lost_taints.lock()));
-        let taints = Vec::from_iter(changes.iter().filter(|change| matches!(change, Change::Taint(..))).cloned());
-        let outcome = self.store.commit_context(key, self.generation, changes).await;
-        if outcome.is_err() {
-            self.lost_taints.lock().extend(taints);
+        let outcome = self.store.commit_context(key, self.generation.load(Ordering::Relaxed), all).await;
+        let mut unstored = self.unstored.lock();
+        let Err(error) = &outcome else {
+            // Another lane may have added a newer change meanwhile.
+            unstored.retain(|name, change| !earlier.get(name).is_some_and(|sent| Arc::ptr_eq(sent, change)));
+            return Ok(());
+        };
+        unstored.extend(changes.into_iter().map(|change| (change.name(), Arc::new(change))));
+        if error.code == Code::TooLarge {
+            // These changes would be refused again. A later one may hold a copy of a server's placeholder.
+            unstored.retain(|name, _| matches!(name, ChangedName::Taint(..)));
         }
         outcome
     }
 
     pub async fn clear(&self) -> Result<()> {
-        match &self.key {
-            Some(key) => self.store.clear_context(key).await,
-            None => Ok(()),
+        if let Some(key) = &self.key {
+            self.set_generation(self.store.clear_context(key).await?);
         }
+        Ok(())
     }
 
     /// Waits until no other replica is renewing this token.

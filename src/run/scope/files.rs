@@ -87,7 +87,7 @@ impl ScopeFiles {
             secret_manager: Variables::new(),
             prompts: answers.map(|(label, answer)| (format!("?{}", label.trim_start_matches('?')), answer)).collect(),
             dotenv: services.workspace.dotenv_variables(&collection)?,
-            process: services.process_env.clone(),
+            process: services.workspace.process_variables(),
         };
         let RunInputs {
             secret_manager_credentials: credentials, context, fresh, without_cookies, masks_overrides, ..
@@ -103,6 +103,10 @@ impl ScopeFiles {
             without_cookies,
             masks_overrides,
         })
+    }
+
+    pub fn has_external_secrets(&self) -> bool {
+        self.external_secrets.is_some()
     }
 }
 

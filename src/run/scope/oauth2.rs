@@ -1,15 +1,22 @@
 //! Decides which OAuth2 token a request carries: a kept one, a refreshed one or a new one.
 
-use tokio::time::{Instant, timeout_at};
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep};
 
 use super::renewal_locks::{Refusal, RenewalGuard};
 use super::run_scope::RunScope;
 use super::tokens::Tokens;
 use crate::blocking::panicked;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Result};
 use crate::model::{Exchange, Grant, OAuth2, Prepared, Scheme, Token, TokenKey};
 use crate::protocol::Session;
 use crate::protocol::oauth2::Provider;
+use crate::state::StoreLock;
+
+/// A refreshed token that the store did not take is offered to it again for this long.
+const KEEP_PATIENCE: Duration = Duration::from_secs(60);
+const KEEP_RETRY_INTERVAL: Duration = Duration::from_millis(250);
 
 /// Calls `send` with the request, after giving it a token if its auth is OAuth2. A token that the server refuses is
 /// dropped, but the request is not sent again, because it may not be safe to repeat.
@@ -86,7 +93,7 @@ async fn renew(
     exchange: &mut Exchange,
 ) -> Result<Option<Token>> {
     let (tokens, asked_at) = (&scope.tokens, Instant::now());
-    let mut guard = lock(tokens, key, provider.session).await?;
+    let mut guard = tokens.lock_and_reload(key, provider.session.deadline).await?;
     let kept = tokens.get(key);
     if kept.as_ref().is_some_and(Token::is_valid) {
         return Ok(kept);
@@ -117,9 +124,18 @@ async fn renew(
     Ok(Some(token))
 }
 
-async fn keep_or_warn(tokens: &Tokens, key: TokenKey, token: Token, exchange: &mut Exchange) {
-    if let Err(error) = tokens.keep(key, token).await {
-        exchange.warn(format!("the OAuth2 token was not kept in the context: {error}"));
+/// Returns whether the token was kept.
+async fn keep_or_warn(tokens: &Tokens, key: TokenKey, token: Token, exchange: &mut Exchange) -> bool {
+    let Err(error) = tokens.keep(key, token).await else { return true };
+    exchange.warn(format!("the OAuth2 token was not kept in the context: {error}"));
+    false
+}
+
+/// The store still has the refresh token that was spent, so `_lock` keeps other runs from it meanwhile.
+async fn keep_when_store_returns(scope: RunScope, _lock: Result<StoreLock>) {
+    let deadline = Instant::now() + KEEP_PATIENCE;
+    while scope.retry_commits().await.is_err() && Instant::now() < deadline {
+        sleep(KEEP_RETRY_INTERVAL).await;
     }
 }
 
@@ -149,7 +165,7 @@ async fn fetch_once(
 /// once, so dropping their answer would lose the login. The task holds the guard, and hands it back.
 async fn refresh_to_the_end(
     scope: &RunScope,
-    guard: RenewalGuard,
+    mut guard: RenewalGuard,
     key: &TokenKey,
     refresh_token: &str,
     provider: Provider<'_>,
@@ -162,8 +178,11 @@ async fn refresh_to_the_end(
         let provider = Provider { fields: &fields, timeout, session: own_scope.session(&route, &memory, deadline) };
         let mut exchange = Exchange::default();
         let refreshed = provider.refresh(&refresh_token, &mut exchange).await;
-        if let Ok(token) = &refreshed {
-            keep_or_warn(&own_scope.tokens, key, token.clone(), &mut exchange).await;
+        if let Ok(token) = &refreshed
+            && !keep_or_warn(&own_scope.tokens, key, token.clone(), &mut exchange).await
+        {
+            let lock = std::mem::replace(&mut guard.in_store, Ok(Box::new(())));
+            own_scope.services.refreshes.spawn(keep_when_store_returns(own_scope.clone(), lock));
         }
         (guard, refreshed, exchange)
     });
@@ -184,7 +203,7 @@ fn usable_refresh_token<'a>(key: &TokenKey, token: &'a Token, settings: &OAuth2)
 /// Returns the warning that says what became of the token.
 async fn drop_refused(tokens: &Tokens, key: TokenKey, refused: &str, provider: Provider<'_>) -> Result<String> {
     const DROPPED: &str = "the server refused the OAuth2 token, so it was dropped; the request was not sent again";
-    let _lock = lock(tokens, &key, provider.session).await?;
+    let _lock = tokens.lock_and_reload(&key, provider.session.deadline).await?;
     // Another run may have replaced the token since this one sent it.
     let is_refused = |token: &Token| token.credential(provider.fields).is_ok_and(|kept| kept == refused);
     let Some(token) = tokens.get(&key).filter(is_refused) else { return Ok(DROPPED.to_owned()) };
@@ -194,13 +213,6 @@ async fn drop_refused(tokens: &Tokens, key: TokenKey, refused: &str, provider: P
     }
     tokens.keep(key, token.without_access_token()).await?;
     Ok(DROPPED.to_owned())
-}
-
-async fn lock(tokens: &Tokens, key: &TokenKey, session: Session<'_>) -> Result<RenewalGuard> {
-    timeout_at(session.deadline, tokens.lock_and_reload(key)).await.map_err(|_| {
-        Error::new(Code::Timeout, "another run was still fetching an OAuth2 token when this one's time ran out")
-            .hint("the operator can raise BRUNO_REQUEST_TIMEOUT_MS")
-    })
 }
 
 /// Results mask the header, so a reader cannot see there that the prefix is missing.

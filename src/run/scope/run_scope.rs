@@ -41,6 +41,7 @@ pub struct RunScope {
     pub iteration_index: usize,
     pub total_iterations: usize,
     context: ContextLink,
+    is_fresh: bool,
     sends_cookies: bool,
     files: Arc<dyn CollectionFiles>,
     context_roots: Arc<[String]>,
@@ -59,15 +60,13 @@ impl RunScope {
         let environment =
             EnvironmentKey { collection_path: collection.path.clone(), environment: environments.name.clone() };
         let key = context.map(|name| Key { owner, name });
-        let mut context = ContextLink::new(services.store.clone(), key, environment);
-        if fresh {
-            context.clear().await?;
-        }
+        let context = ContextLink::new(services.store.clone(), key, environment);
         let loaded = match preloaded {
             Some(loaded) => loaded,
+            None if fresh => Arc::default(),
             None => context.load().await?,
         };
-        context.generation = loaded.generation;
+        context.set_generation(loaded.generation);
         let script_values = loaded.environment(&context.environment).map(|stored| stored.variables.clone());
         let secrets = KnownSecrets::new(services.config.mask_secrets, &sources);
         secrets.add(loaded.secrets());
@@ -93,12 +92,19 @@ impl RunScope {
             files: collection.clone(),
             context_roots: collection.config.value.scripts().additional_context_roots.into(),
             context,
+            is_fresh: fresh,
             collection,
             services,
         };
         // The layers have dropped the values whose files changed, and the context must not bring them back.
         scope.commit().await?;
         Ok(scope)
+    }
+
+    /// A scope that is `fresh` begins with an empty copy. This empties the stored context too, and must be called
+    /// once the call can no longer be refused.
+    pub async fn clear_context_if_fresh(&self) -> Result<()> {
+        if self.is_fresh { self.context.clear().await } else { Ok(()) }
     }
 
     /// Makes the scope of a parallel lane, which has its own copy of the variables and cookies.
@@ -138,6 +144,11 @@ impl RunScope {
     pub async fn commit_or_warn(&self) -> Option<Warning> {
         let error = self.commit().await.err()?;
         Some(error.into_warning("the variables and cookies that changed were not kept"))
+    }
+
+    /// Sends the changes of the commits that failed once more.
+    pub async fn retry_commits(&self) -> Result<()> {
+        self.context.commit_with_unstored(Vec::new()).await
     }
 
     /// Fails if the external secrets could not be fetched. The caller masks the error.

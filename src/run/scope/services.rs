@@ -1,6 +1,5 @@
 //! What every run uses. It is built once for the process.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use tokio_util::task::TaskTracker;
@@ -28,7 +27,6 @@ pub struct Services {
     pub(super) secret_managers: SecretManagers,
     pub store: Arc<dyn Store>,
     pub(super) renewal_locks: Arc<RenewalLocks>,
-    pub(super) process_env: Arc<HashMap<String, String>>,
 }
 
 impl Services {
@@ -42,7 +40,6 @@ impl Services {
             secret_managers: SecretManagers::new(config.clone()),
             refreshes: TaskTracker::new(),
             renewal_locks: Arc::default(),
-            process_env: Arc::new(config.process_env.to_map()),
             config,
             workspace,
             store,

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use parking_lot::Mutex;
+use tokio::time::{Instant, timeout_at};
 
 use super::context_link::ContextLink;
 use super::renewal_locks::{RenewalGuard, RenewalLocks};
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::model::{PendingAuthorization, Token, TokenKey};
 use crate::run::mask::KnownSecrets;
 use crate::state::{Change, Context, put_last};
@@ -88,23 +89,34 @@ impl Tokens {
 
     /// Waits until no other run is changing this token, and then takes over the context's version of it. The caller
     /// holds the returned guard until it has called [`Self::keep`].
-    pub async fn lock_and_reload(&self, key: &TokenKey) -> RenewalGuard {
-        let mut guard = self.run.locks.lock(&self.run.context, key).await;
-        if guard.in_store.is_ok()
-            && let Err(error) = self.reload(key).await
-        {
-            guard.in_store = Err(error);
-        }
-        guard
+    pub async fn lock_and_reload(&self, key: &TokenKey, deadline: Instant) -> Result<RenewalGuard> {
+        let locking = async {
+            let mut guard = self.run.locks.lock(&self.run.context, key).await;
+            if guard.in_store.is_ok()
+                && let Err(error) = self.reload(key).await
+            {
+                guard.in_store = Err(error);
+            }
+            guard
+        };
+        timeout_at(deadline, locking).await.map_err(|_| {
+            Error::new(Code::Timeout, "another run was still fetching an OAuth2 token when this one's time ran out")
+                .hint("the operator can raise BRUNO_REQUEST_TIMEOUT_MS")
+        })
     }
 
     async fn reload(&self, key: &TokenKey) -> Result<()> {
         let context = &self.run.context;
-        self.commit().await?;
+        // A token whose commit failed is newer than the stored one.
+        context.commit_with_unstored(self.take_uncommitted()).await?;
         let loaded = context.load().await?;
-        if let Some(token) = loaded.environment(&context.environment).and_then(|stored| stored.tokens.get(key)) {
+        let (stored, mut state) = (loaded.environment(&context.environment), self.run.state.lock());
+        if let Some(token) = stored.and_then(|stored| stored.tokens.get(key)) {
             self.run.secrets.add(token.secrets());
-            self.run.state.lock().tokens.insert(key.clone(), token.clone());
+            state.tokens.insert(key.clone(), token.clone());
+        }
+        if !stored.is_some_and(|stored| stored.authorizations.contains_key(key)) {
+            state.authorizations.shift_remove(key);
         }
         Ok(())
     }

@@ -30,13 +30,15 @@ pub struct Plan {
     scope: RunScope,
     selection: Selection,
     options: RunOptions,
+    /// If the context could not be emptied, the run ends with this error and sends nothing.
+    clearing_error: Option<Error>,
 }
 
 impl Plan {
     pub(in crate::run) fn new(mut scope: RunScope, selection: Selection, options: RunOptions) -> Self {
         scope.stop_rule = options.stop_rule;
         scope.total_iterations = selection.total_iterations;
-        Self { scope, selection, options }
+        Self { scope, selection, options, clearing_error: None }
     }
 
     /// Reads the description, against which the run will then check each response.
@@ -47,6 +49,11 @@ impl Plan {
             self.scope.contract = Some(description::load(&self.scope, source, item).await?);
         }
         Ok(())
+    }
+
+    /// Empties the stored context if the run is `fresh`. Call this once the run can no longer be refused.
+    pub async fn clear_context_if_fresh(&mut self) {
+        self.clearing_error = self.scope.clear_context_if_fresh().await.err();
     }
 
     /// Returns the operations of the description that the run is held to.
@@ -81,11 +88,14 @@ impl Plan {
     /// An error is about the run as a whole. The results that were reported before it still stand.
     pub async fn execute(self, events: Arc<dyn EventSink>, cancelled: CancellationToken) -> Result<()> {
         let warnings = self.warnings();
-        let Self { scope, selection, options } = self;
+        let Self { scope, selection, options, clearing_error } = self;
         let Selection { items, rows, schedule, is_single_request, is_empty_shard, parse_failures, .. } = selection;
         events.send(RunEvent::Started { expected_requests: items.len() * rows.len() }).await?;
         for warning in warnings {
             events.send(RunEvent::Warned(warning.into())).await?;
+        }
+        if let Some(error) = clearing_error {
+            return Err(error);
         }
         scope.require_external_secrets()?;
         if items.is_empty() && parse_failures.is_empty() && !is_empty_shard {
@@ -94,10 +104,13 @@ impl Plan {
         }
 
         let control = Arc::new(Control::new(events.clone(), cancelled.clone(), options, schedule, is_single_request));
-        match schedule.parallel {
-            None => run_in_turn(&scope, &items, rows, &control).await?,
-            Some(grouping) => run_in_parallel(&scope, group(items, grouping), rows, &control).await?,
-        }
+        let outcome = match schedule.parallel {
+            None => run_in_turn(&scope, &items, rows, &control).await,
+            Some(grouping) => run_in_parallel(&scope, group(items, grouping), rows, &control).await,
+        };
+        // Each request whose commit failed has a warning already.
+        _ = scope.retry_commits().await;
+        outcome?;
         if options.saving == Saving::AtEnd && has_unsaved_variables(&scope) {
             save_variables(scope, &*events, &cancelled).await?;
         }

@@ -5,7 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::rejection::Rejection::{self, InvalidJwt};
+use super::rejection::Rejection::{self, InvalidJwt, WrongClaim};
 use crate::caller::Role;
 
 /// The issuer's clock and ours may differ by this much.
@@ -30,10 +30,13 @@ impl Claims {
     pub fn checked(payload: &[u8], issuer: &str, audience: &str) -> Result<Self, Rejection> {
         let claims: Self = serde_json::from_slice(payload).map_err(|_| InvalidJwt("its claims are malformed"))?;
         if claims.iss != issuer {
-            return Err(InvalidJwt("its `iss` is not BRUNO_OIDC_ISSUER"));
+            return Err(WrongClaim(format!("its `iss` is `{:.200}`, and BRUNO_OIDC_ISSUER is `{issuer}`", claims.iss)));
         }
         if !texts(&claims.aud).any(|named| named == audience) {
-            return Err(InvalidJwt("its `aud` does not name BRUNO_OIDC_AUDIENCE, which defaults to BRUNO_PUBLIC_URL"));
+            return Err(WrongClaim(format!(
+                "its `aud` is {:.200}, and must name `{audience}` (BRUNO_OIDC_AUDIENCE, or else BRUNO_PUBLIC_URL)",
+                claims.aud.to_string()
+            )));
         }
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64();
         if now >= claims.exp.ok_or(InvalidJwt("it has no `exp`"))? + LEEWAY_SECONDS {

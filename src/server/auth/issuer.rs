@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::RwLock;
+use prometheus_client::metrics::gauge::Gauge;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 
@@ -20,12 +21,13 @@ const RETRY_INTERVAL: Duration = Duration::from_secs(60);
 const UNKNOWN_KEY_INTERVAL: Duration = Duration::from_secs(10);
 
 pub struct Issuer {
-    settings: OidcSettings,
+    pub settings: OidcSettings,
     config: Arc<Config>,
     /// The last keys that arrived. They stay in use while the issuer is unreachable.
     published: RwLock<Option<Arc<PublishedKeys>>>,
     /// This is held during a fetch. A token with a known key never waits for it.
     fetches: Mutex<Fetches>,
+    is_available: Gauge,
 }
 
 #[derive(Default)]
@@ -37,42 +39,55 @@ struct Fetches {
 
 impl Issuer {
     /// The keys are fetched in the background, so an unreachable issuer does not stop the start.
-    pub fn start(settings: OidcSettings, config: Arc<Config>) -> Arc<Self> {
-        let issuer = Arc::new(Self { settings, config, published: RwLock::default(), fetches: Mutex::default() });
+    pub fn start(settings: OidcSettings, config: Arc<Config>, is_available: Gauge) -> Arc<Self> {
+        let issuer =
+            Arc::new(Self { settings, config, published: RwLock::default(), fetches: Mutex::default(), is_available });
         tokio::spawn(issuer.clone().keep_refreshing());
         issuer
     }
 
+    /// Returns the issuer's name as it spells it, because a client refuses even a difference of a final `/`.
+    pub fn name(&self) -> String {
+        self.published.read().as_ref().map_or(&self.settings.issuer.text, |published| &published.issuer).clone()
+    }
+
     pub async fn identify(self: &Arc<Self>, token: &[u8]) -> Result<Caller, Rejection> {
         let jwt = Jwt::parse(token)?;
-        let published = match self.find_signer(&jwt)? {
+        let published = match self.find_signer(&jwt) {
             Some(published) => published,
+            // The issuer may have a new key, even under the id of an old one.
             None => {
                 // The fetch has a task of its own, so that it ends even if this client hangs up.
                 let is_current = tokio::spawn(self.clone().fetch_for_unknown_key()).await.unwrap_or(false);
-                match self.find_signer(&jwt)? {
-                    Some(published) => published,
-                    None if is_current => return Err(Rejection::InvalidJwt("no key of the issuer has signed it")),
-                    None => return Err(Rejection::IssuerUnavailable),
-                }
+                self.find_signer(&jwt).ok_or_else(|| self.explain_unsigned(&jwt, is_current))?
             }
         };
-        let claims = Claims::checked(&jwt.payload, &published.issuer, &self.settings.audience)?;
-        let role = claims.role().ok_or(Rejection::NoRole)?;
-        Ok(Caller::subject(&published.issuer, &claims.sub, role))
+        // Only the issuer can make a token that gets this far, so a stranger cannot flood the log.
+        self.caller_of(&jwt, &published.issuer)
+            .inspect_err(|rejection| tracing::info!(cause = rejection.message(true), "refused a token of the issuer"))
     }
 
-    /// Returns the published keys if one of them has signed the token, and `None` if a newer key may have.
-    fn find_signer(&self, jwt: &Jwt) -> Result<Option<Arc<PublishedKeys>>, Rejection> {
-        let Some(published) = self.published.read().clone() else { return Ok(None) };
-        if published.keys.iter().any(|key| key.has_signed(jwt)) {
-            return Ok(Some(published));
-        }
-        match &jwt.key_id {
-            Some(id) if published.keys.iter().any(|key| key.has_id(id)) => {
-                Err(Rejection::InvalidJwt("its signature does not match the key that it names"))
-            }
-            _ => Ok(None),
+    fn caller_of(&self, jwt: &Jwt, issuer: &str) -> Result<Caller, Rejection> {
+        let claims = Claims::checked(&jwt.payload, issuer, &self.settings.audience)?;
+        Ok(Caller::subject(issuer, &claims.sub, claims.role().ok_or(Rejection::NoRole)?))
+    }
+
+    /// Returns the published keys if one of them has signed the token.
+    fn find_signer(&self, jwt: &Jwt) -> Option<Arc<PublishedKeys>> {
+        let published = self.published.read().clone()?;
+        published.keys.iter().any(|key| key.has_signed(jwt)).then_some(published)
+    }
+
+    fn explain_unsigned(&self, jwt: &Jwt, are_keys_current: bool) -> Rejection {
+        if let Some(id) = &jwt.key_id
+            && let Some(published) = &*self.published.read()
+            && published.keys.iter().any(|key| key.has_id(id))
+        {
+            Rejection::InvalidJwt("its signature does not match the key that it names")
+        } else if are_keys_current {
+            Rejection::InvalidJwt("no key of the issuer has signed it")
+        } else {
+            Rejection::IssuerUnavailable
         }
     }
 
@@ -103,6 +118,7 @@ impl Issuer {
         let fetched = fetch_keys(&self.settings.issuer, self.config.clone()).await;
         fetches.last_ended = Some(Instant::now());
         fetches.has_last_failed = fetched.is_err();
+        self.is_available.set(fetched.is_ok().into());
         match fetched {
             Ok(published) => {
                 tracing::info!(usable_keys = published.keys.len(), "fetched the keys of BRUNO_OIDC_ISSUER");

@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use openssl::sha::sha256;
+use prometheus_client::metrics::gauge::Gauge;
 use subtle::ConstantTimeEq;
 
 use crate::blocking::in_background;
 use crate::caller::Caller;
-use crate::config::{Config, TokensFile};
+use crate::config::{Config, Secret, TokensFile};
 use crate::server::logging;
 
 /// The file is read again this often. File events would miss a change on NFS, or behind a link that Kubernetes swaps.
@@ -22,14 +23,16 @@ pub struct ListedTokens {
 
 impl ListedTokens {
     /// A token is generated only if the operator has set up no way in.
-    pub fn start(config: &Config) -> Self {
+    pub fn start(config: &Config, is_file_valid: Gauge) -> Self {
         let default_digest = match &config.token {
             Some(token) => Some(sha256(token.reveal().as_bytes())),
             None if config.tokens_file.is_some() || config.oidc.is_some() => None,
             None => Some(sha256(generate_token().as_bytes())),
         };
         if let Some(file) = &config.tokens_file {
-            tokio::spawn(keep_reloading(file.clone()));
+            log_callers(file);
+            is_file_valid.set(1);
+            tokio::spawn(keep_reloading(file.clone(), is_file_valid));
         }
         Self { default_digest, file: config.tokens_file.clone() }
     }
@@ -45,21 +48,40 @@ impl ListedTokens {
     }
 }
 
-/// A fault is logged once, however long the file keeps it.
-async fn keep_reloading(file: Arc<TokensFile>) {
-    let mut last_error = None;
+/// A change counts once two reads in a row have seen it, because a file that is being rewritten is incomplete.
+async fn keep_reloading(file: Arc<TokensFile>, is_valid: Gauge) {
+    let (mut previous, mut handled) = (None, None);
     loop {
         tokio::time::sleep(RELOAD_INTERVAL).await;
-        let (before, to_read) = (file.callers(), file.clone());
-        let error = in_background(move || to_read.reload()).await.err();
-        match &error {
-            Some(new) if error != last_error => tracing::error!("{new}; the last good list stays in use"),
-            None if last_error.is_some() || file.callers() != before => {
-                tracing::info!(tokens = file.callers().len(), "read the changed BRUNO_MCP_TOKENS_FILE");
+        let to_read = file.clone();
+        let content = in_background(move || to_read.read()).await;
+        if previous.as_ref() == Some(&content) && handled != previous {
+            let before = file.callers();
+            let outcome = content.clone().and_then(|content| file.accept(&content));
+            let was_valid = is_valid.set(outcome.is_ok().into()) == 1;
+            match outcome {
+                Ok(()) if was_valid && file.callers() == before => {}
+                Ok(()) => log_callers(&file),
+                Err(error) => tracing::error!("{error}; the last good list stays in use"),
             }
-            _ => {}
+            handled = previous;
         }
-        last_error = error;
+        previous = Some(content);
+    }
+}
+
+/// A line is named by its number, because its name is the token if the operator has swapped the two.
+fn log_callers(file: &TokensFile) {
+    let callers = file.callers();
+    tracing::info!(count = callers.len(), "read BRUNO_MCP_TOKENS_FILE");
+    if callers.is_empty() {
+        tracing::warn!("BRUNO_MCP_TOKENS_FILE lists no caller");
+    }
+    for listed in callers.iter().filter(|listed| listed.token.is_short()) {
+        let (line, least) = (listed.line, Secret::MIN_BYTES);
+        tracing::warn!(
+            "BRUNO_MCP_TOKENS_FILE: the token of line {line} has fewer than {least} characters, so it is easy to guess"
+        );
     }
 }
 

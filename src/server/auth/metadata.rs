@@ -1,21 +1,23 @@
 //! The protected resource metadata of RFC 9728, from which an MCP client learns where to sign in.
 
+use std::sync::Arc;
+
 use axum::routing::get;
 use axum::{Json, Router};
 use serde::Serialize;
 
+use super::issuer::Issuer;
 use crate::caller::Role;
-use crate::config::OidcSettings;
 
 const WELL_KNOWN: &str = "/.well-known/oauth-protected-resource";
 
 pub struct ResourceMetadata {
     /// The document's address as clients see it.
     pub url: String,
-    document: Document,
+    issuer: Arc<Issuer>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Serialize)]
 struct Document {
     resource: String,
     resource_name: &'static str,
@@ -25,23 +27,29 @@ struct Document {
 }
 
 impl ResourceMetadata {
-    pub fn new(settings: &OidcSettings) -> Self {
-        let public_url = &settings.public_url.parsed;
+    pub fn new(issuer: Arc<Issuer>) -> Self {
+        let public_url = &issuer.settings.public_url.parsed;
         let path = format!("{WELL_KNOWN}{}", public_url.path().trim_end_matches('/'));
-        let document = Document {
-            resource: settings.public_url.text.clone(),
-            resource_name: env!("CARGO_PKG_NAME"),
-            authorization_servers: [settings.issuer.text.clone()],
-            scopes_supported: scopes(),
-            bearer_methods_supported: ["header"],
-        };
-        Self { url: format!("{}{path}", public_url.origin().ascii_serialization()), document }
+        Self { url: format!("{}{path}", public_url.origin().ascii_serialization()), issuer }
     }
 
     /// Any suffix is answered, because a proxy may or may not have cut a part of the public path.
     pub fn routes<S: Clone + Send + Sync + 'static>(&self) -> Router<S> {
-        let document = get(Json(self.document.clone()));
+        let issuer = self.issuer.clone();
+        let document = get(move || std::future::ready(Json(Document::of(&issuer))));
         Router::new().route(WELL_KNOWN, document.clone()).route(&format!("{WELL_KNOWN}/{{*path}}"), document)
+    }
+}
+
+impl Document {
+    fn of(issuer: &Issuer) -> Self {
+        Self {
+            resource: issuer.settings.public_url.text.clone(),
+            resource_name: env!("CARGO_PKG_NAME"),
+            authorization_servers: [issuer.name()],
+            scopes_supported: scopes(),
+            bearer_methods_supported: ["header"],
+        }
     }
 }
 

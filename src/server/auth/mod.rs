@@ -11,6 +11,7 @@ mod jwt;
 mod keys;
 mod listed;
 mod metadata;
+mod metrics;
 mod rejection;
 
 use std::sync::Arc;
@@ -21,10 +22,12 @@ use axum::middleware::Next;
 use axum::response::Response;
 use http::HeaderMap;
 use http::header::AUTHORIZATION;
+use prometheus_client::metrics::counter::Counter;
 
 use self::issuer::Issuer;
 use self::listed::ListedTokens;
 use self::metadata::ResourceMetadata;
+pub use self::metrics::AuthMetrics;
 use self::rejection::Rejection;
 use crate::caller::Caller;
 use crate::config::Config;
@@ -33,15 +36,19 @@ pub struct Authenticator {
     listed: ListedTokens,
     issuer: Option<Arc<Issuer>>,
     metadata: Option<ResourceMetadata>,
+    tokens_refused: Counter,
 }
 
 impl Authenticator {
     /// Also starts the tasks that keep the tokens file and the issuer's keys up to date.
-    pub fn start(config: &Arc<Config>) -> Self {
+    pub fn start(config: &Arc<Config>, metrics: AuthMetrics) -> Self {
+        let issuer =
+            config.oidc.clone().map(|settings| Issuer::start(settings, config.clone(), metrics.issuer_available));
         Self {
-            listed: ListedTokens::start(config),
-            issuer: config.oidc.as_ref().map(|settings| Issuer::start(settings.clone(), config.clone())),
-            metadata: config.oidc.as_ref().map(ResourceMetadata::new),
+            listed: ListedTokens::start(config, metrics.tokens_file_valid),
+            metadata: issuer.clone().map(ResourceMetadata::new),
+            issuer,
+            tokens_refused: metrics.tokens_refused,
         }
     }
 
@@ -73,7 +80,13 @@ pub async fn require_token(
             request.extensions_mut().insert(caller);
             next.run(request).await
         }
-        Err(rejection) => rejection.response(authenticator.metadata.as_ref()),
+        Err(rejection) => {
+            // An OAuth client's first request has no token, and that is no fault.
+            if rejection != Rejection::NoToken {
+                authenticator.tokens_refused.inc();
+            }
+            rejection.response(authenticator.metadata.as_ref())
+        }
     }
 }
 

@@ -14,6 +14,8 @@ pub enum Rejection {
     UnknownToken,
     /// The text says what is wrong with the JWT. It quotes no part of the token.
     InvalidJwt(&'static str),
+    /// The issuer has signed the JWT, so the text may quote its claim.
+    WrongClaim(String),
     /// The JWT is valid, and names no role.
     NoRole,
     /// The token may be valid, so the client should keep it and try again.
@@ -30,32 +32,39 @@ impl Rejection {
             };
             (WWW_AUTHENTICATE, text)
         };
-        let invalid_token = || challenge(", error=\"invalid_token\"");
-        let (status, header, message) = match self {
-            Self::NoToken => {
-                let message = "send the header `Authorization: Bearer TOKEN`, with the daemon's BRUNO_MCP_TOKEN or \
-                               a token of your own";
-                (StatusCode::UNAUTHORIZED, challenge(""), message.to_owned())
-            }
-            Self::UnknownToken => {
-                let message = "the bearer token is not the daemon's BRUNO_MCP_TOKEN, nor the token of another caller";
-                (StatusCode::UNAUTHORIZED, invalid_token(), message.to_owned())
-            }
-            Self::InvalidJwt(cause) => {
-                (StatusCode::UNAUTHORIZED, invalid_token(), format!("the access token is refused: {cause}"))
+        let (status, header) = match self {
+            Self::NoToken => (StatusCode::UNAUTHORIZED, challenge("")),
+            Self::UnknownToken | Self::InvalidJwt(_) | Self::WrongClaim(_) => {
+                (StatusCode::UNAUTHORIZED, challenge(", error=\"invalid_token\""))
             }
             Self::NoRole => {
-                let scopes = scopes().join(" ");
-                let header = challenge(&format!(", error=\"insufficient_scope\", scope=\"{scopes}\""));
-                let message = format!("the access token needs one of these in `scope`, `scp` or `roles`: {scopes}");
-                (StatusCode::FORBIDDEN, header, message)
+                let parameters = format!(", error=\"insufficient_scope\", scope=\"{}\"", scopes().join(" "));
+                (StatusCode::FORBIDDEN, challenge(&parameters))
             }
-            Self::IssuerUnavailable => {
-                let message = "the access token cannot be checked, because the keys of BRUNO_OIDC_ISSUER could not \
-                               be fetched; the daemon's log has the cause";
-                (StatusCode::SERVICE_UNAVAILABLE, (RETRY_AFTER, "10".to_owned()), message.to_owned())
-            }
+            Self::IssuerUnavailable => (StatusCode::SERVICE_UNAVAILABLE, (RETRY_AFTER, "10".to_owned())),
         };
-        ([header], refusal(status, &message)).into_response()
+        ([header], refusal(status, &self.message(metadata.is_some()))).into_response()
+    }
+
+    pub fn message(&self, has_issuer: bool) -> String {
+        match self {
+            Self::NoToken => "send the header `Authorization: Bearer TOKEN`, with the daemon's BRUNO_MCP_TOKEN or a \
+                              token of your own"
+                .to_owned(),
+            Self::UnknownToken if has_issuer => {
+                "the bearer token is not a JWT, nor a token that the operator has listed".to_owned()
+            }
+            Self::UnknownToken => {
+                "the bearer token is not the daemon's BRUNO_MCP_TOKEN, nor the token of another caller".to_owned()
+            }
+            Self::InvalidJwt(cause) => format!("the access token is refused: {cause}"),
+            Self::WrongClaim(cause) => format!("the access token is refused: {cause}"),
+            Self::NoRole => {
+                format!("the access token needs one of these in `scope`, `scp` or `roles`: {}", scopes().join(" "))
+            }
+            Self::IssuerUnavailable => "the access token cannot be checked, because the keys of BRUNO_OIDC_ISSUER \
+                                        could not be fetched; the daemon's log has the cause"
+                .to_owned(),
+        }
     }
 }

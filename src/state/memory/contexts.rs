@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::largest_holder;
 use crate::error::Result;
 use crate::state::context::{Change, Context};
 use crate::state::retention::{MAX_CONTEXT_BYTES, MAX_CONTEXTS, MAX_IDLE_CONTEXT_BYTES, context_too_large};
@@ -42,11 +43,12 @@ impl StoredContexts {
         Ok(())
     }
 
-    pub fn clear(&mut self, key: &Key) {
+    pub fn clear(&mut self, key: &Key) -> u64 {
         self.last_generation += 1;
         self.by_key.shift_remove(key);
         self.by_key.insert(key.clone(), Arc::new(Context::empty(self.last_generation)));
         self.forget_least_recent(key);
+        self.last_generation
     }
 
     fn forget_least_recent(&mut self, in_use: &Key) {
@@ -54,15 +56,21 @@ impl StoredContexts {
         if let Some((index, _)) = own.nth_back(MAX_CONTEXTS) {
             self.by_key.shift_remove_index(index);
         }
-        let (mut kept, mut idle_bytes) = (1, 0);
-        for context in self.by_key.values().rev().skip(1) {
-            idle_bytes += context.variable_bytes();
-            if kept == MAX_CONTEXTS_OF_ALL || idle_bytes > MAX_IDLE_CONTEXT_BYTES {
-                break;
+        self.keep_idle_within(MAX_CONTEXTS_OF_ALL - 1, |_| 1);
+        self.keep_idle_within(MAX_IDLE_CONTEXT_BYTES, Context::variable_bytes);
+    }
+
+    /// Forgets contexts of the caller who holds the most, until all but the one in use weigh at most `limit`.
+    fn keep_idle_within(&mut self, limit: usize, weight: fn(&Context) -> usize) {
+        loop {
+            let idle = || self.by_key.iter().take(self.by_key.len() - 1).map(|(key, each)| (&key.owner, weight(each)));
+            if idle().map(|(_, weight)| weight).sum::<usize>() <= limit {
+                return;
             }
-            kept += 1;
+            let holder = largest_holder(idle());
+            let Some(index) = idle().position(|(owner, weight)| Some(owner) == holder && weight > 0) else { return };
+            self.by_key.shift_remove_index(index);
         }
-        self.by_key.drain(..self.by_key.len() - kept);
     }
 }
 
@@ -70,7 +78,8 @@ impl StoredContexts {
 mod tests {
     use super::*;
     use crate::caller::{Caller, Role};
-    use crate::state::EnvironmentKey;
+    use crate::state::{EnvironmentKey, Remembered};
+    use crate::variables::Layer;
 
     fn key(name: &str) -> Key {
         Key { owner: Caller::default().owner, name: name.into() }
@@ -104,6 +113,21 @@ mod tests {
         assert!(has(&contexts.load(&of_another), "x"));
         contexts.clear(&key("used"));
         assert!(!has(&contexts.load(&key("used")), "x"));
+    }
+
+    #[test]
+    fn one_callers_large_contexts_push_out_only_their_own() {
+        let mut contexts = StoredContexts::default();
+        let of_ann = Key { owner: Caller::named("ann", Role::Run).unwrap().owner, name: "login".into() };
+        contexts.commit(&of_ann, 0, taint("x")).unwrap();
+        let value = serde_json::from_value(serde_json::json!({"value": 1, "bytes": 100 << 20})).unwrap();
+        let value = Some(Remembered { value, secrets: Vec::new() });
+        let large = Change::Variable(environment(), Layer::Runtime, "large".into(), value);
+        for name in ["0", "1", "2", "3"] {
+            contexts.commit(&key(name), 0, vec![large.clone()]).unwrap();
+        }
+        assert!(has(&contexts.load(&of_ann), "x"));
+        assert_eq!(["0", "1"].map(|name| contexts.load(&key(name)).variable_bytes()), [0, 100 << 20]);
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
+use super::largest_holder;
 use crate::caller::Owner;
 use crate::error::Result;
 use crate::model::limits::{STORED_RUN_BYTES, STORED_RUNS};
@@ -58,7 +59,7 @@ impl StoredRuns {
         let is_single_request = record.info.subject.is_single_request();
         let excess = retention::own_excess(RunSize::of(record), is_single_request, self.ended_bytes);
         self.trim(self.ended.len() - 1, excess);
-        while let Some(step) = retention::next_step(&self.older_sizes()) {
+        while let Some(step) = self.next_step() {
             match step {
                 Step::Evict { position } => self.evict(position),
                 Step::Trim { position, bytes } => self.trim(position, bytes),
@@ -66,8 +67,17 @@ impl StoredRuns {
         }
     }
 
-    fn older_sizes(&self) -> Vec<RunSize> {
-        self.ended.range(..self.ended.len() - 1).map(|key| RunSize::of(&self.by_key[key])).collect()
+    /// The caller who holds the most makes room. The step's position is in `ended`.
+    fn next_step(&self) -> Option<Step> {
+        let older = self.ended.range(..self.ended.len() - 1);
+        let sizes = Vec::from_iter(older.clone().map(|key| RunSize::of(&self.by_key[key])));
+        let holder = largest_holder(older.zip(&sizes).map(|(key, size)| (&key.owner, size.bytes)))?;
+        let positions = Vec::from_iter((0..sizes.len()).filter(|&position| self.ended[position].owner == *holder));
+        let own_sizes = Vec::from_iter(positions.iter().map(|&position| sizes[position]));
+        Some(match retention::next_step(&own_sizes, retention::excess(&sizes))? {
+            Step::Evict { position } => Step::Evict { position: positions[position] },
+            Step::Trim { position, bytes } => Step::Trim { position: positions[position], bytes },
+        })
     }
 
     fn trim(&mut self, position: usize, bytes: usize) {
@@ -172,6 +182,23 @@ mod tests {
             end(&mut runs, &n.to_string());
         }
         assert_eq!([&of_ann.owner, &key("0").owner].map(|owner| runs.list(owner).len()), [1, STORED_RUNS]);
+    }
+
+    #[test]
+    fn the_caller_who_holds_the_most_bytes_makes_room() {
+        let mut runs = StoredRuns::default();
+        let of_ann = Key { owner: Caller::named("ann", Role::Run).unwrap().owner, name: "0".into() };
+        runs.create(&of_ann, RunRecord::new("0".into(), None, Subject::default(), ViewOptions::default())).unwrap();
+        runs.update(&of_ann, vec![RunUpdate::End(RunEnd { status: Status::Passed, ..RunEnd::default() })]);
+        let mut result = RequestResult::default();
+        result.warn("w".repeat(MIB));
+        let verdicts = vec![RunUpdate::Result(Arc::new(result)); 50];
+        for id in ["0", "1", "2", "3"] {
+            start(&mut runs, id, &[], 0);
+            runs.update(&key(id), verdicts.clone());
+            end(&mut runs, id);
+        }
+        assert_eq!([of_ann, key("0"), key("1")].map(|key| runs.find(&key).is_some()), [true, false, true]);
     }
 
     #[test]

@@ -13,6 +13,7 @@ use openssl::symm::{self, decrypt_aead};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::deep_json::from_deep_json;
 use super::fault::{Fault, StoreResult};
 
 const VERSION: u8 = 1;
@@ -29,7 +30,7 @@ pub struct Cipher {
 }
 
 /// Why a frame counts as absent.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unreadable {
     #[error("it has the format version {0}, and this release reads {VERSION}")]
     Version(u8),
@@ -73,7 +74,7 @@ impl Cipher {
             Some(&version) if version != VERSION => Err(Unreadable::Version(version)),
             _ => {
                 let json = self.decrypt(name, frame).ok_or(Unreadable::Key)?;
-                serde_json::from_slice(&json).map_err(|_| Unreadable::Content)
+                from_deep_json(&json).map_err(|_| Unreadable::Content)
             }
         }
     }

@@ -6,9 +6,10 @@ use std::time::Duration;
 use redis::{FromRedisValue, ScriptInvocation};
 use serde::Serialize;
 use tokio::sync::{Mutex, MutexGuard};
+use tokio_util::task::TaskTracker;
 
 use super::cipher::Cipher;
-use super::connection::Connection;
+use super::connection::StoreConnection;
 use super::fault::StoreResult;
 use super::keys::{Keys, unique_token};
 use super::scripts::UPLOAD;
@@ -22,12 +23,21 @@ pub const PIECE_BYTES: usize = 1 << 20;
 const UPLOAD_LIFETIME: Duration = Duration::from_secs(30);
 
 pub struct Client {
-    pub connection: Arc<Connection>,
+    pub connection: Arc<StoreConnection>,
     pub cipher: Cipher,
     pub keys: Keys,
     /// An unused context or a finished run is kept for this many seconds.
     pub ttl_seconds: u64,
+    /// A daemon that stops waits for these tasks, which store the ends of runs and release locks.
+    pub tasks: TaskTracker,
     large_transfer: Mutex<()>,
+}
+
+/// Whether a write may take the server past its `maxmemory`.
+#[derive(Clone, Copy)]
+pub enum MemoryLimit {
+    Obey,
+    Exceed,
 }
 
 impl Client {
@@ -38,9 +48,10 @@ impl Client {
         };
         Ok(Self {
             cipher: Cipher::new(passphrase.reveal(), &config.state_prefix)?,
-            connection: Connection::open(url, config)?,
+            connection: StoreConnection::open(url, config)?,
             keys: Keys::new(&config.state_prefix, url.database),
             ttl_seconds: config.state_ttl.as_secs(),
+            tasks: TaskTracker::new(),
             large_transfer: Mutex::default(),
         })
     }
@@ -59,16 +70,23 @@ impl Client {
         log: &str,
         entry: &impl Serialize,
         bytes: usize,
+        memory_limit: MemoryLimit,
     ) -> StoreResult<T> {
         let _turn = if bytes > PIECE_BYTES { Some(self.begin_large_transfer().await) } else { None };
         self.connection.check()?;
         let frame = offload_if_large(bytes, || self.cipher.seal(log, entry))?;
         let (uploaded, last_piece) = frame.split_at(frame.len().saturating_sub(PIECE_BYTES));
         let upload = format!("{log}:upload:{}", unique_token());
-        script.key(&upload).arg(uploaded.len()).arg(last_piece);
+        let memory_limit = match memory_limit {
+            MemoryLimit::Obey => "obey",
+            MemoryLimit::Exceed => "exceed",
+        };
+        script.key(&upload).arg(memory_limit).arg(uploaded.len()).arg(last_piece);
         let writing = async {
             for piece in uploaded.chunks(PIECE_BYTES) {
-                self.connection.invoke::<()>(UPLOAD.key(&upload).arg(piece).arg(UPLOAD_LIFETIME.as_secs())).await?;
+                let mut add_piece = UPLOAD.key(&upload);
+                add_piece.arg(piece).arg(UPLOAD_LIFETIME.as_secs()).arg(memory_limit);
+                self.connection.invoke::<()>(&add_piece).await?;
             }
             self.connection.invoke(&script).await
         };

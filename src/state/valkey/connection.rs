@@ -2,10 +2,11 @@
 
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use redis::aio::{MultiplexedConnection, PubSub};
-use redis::{AsyncConnectionConfig, Cmd, FromRedisValue, RedisConnectionInfo, RedisResult, ScriptInvocation};
+use redis::{AsyncConnectionConfig, Cmd, FromRedisValue, InfoDict, RedisConnectionInfo, RedisResult, ScriptInvocation};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
@@ -13,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 use super::fault::{Fault, StoreResult};
 use crate::config::{Config, StoreUrl};
 use crate::error::Result;
-use crate::net::{self, ServiceDialer};
+use crate::net::{self, DialError, ServiceDialer};
 
 /// A command that takes longer breaks the connection. Later ones then fail at once, until the server answers again.
 const TIMEOUT: Duration = Duration::from_secs(3);
@@ -21,10 +22,12 @@ const TIMEOUT: Duration = Duration::from_secs(3);
 pub const PING_INTERVAL: Duration = Duration::from_secs(10);
 const RETRY_INTERVAL: Duration = Duration::from_millis(200);
 
-pub struct Connection {
+pub struct StoreConnection {
     dialer: ServiceDialer,
     login: RedisConnectionInfo,
     state: watch::Sender<State>,
+    /// The server answers, but has refused a script, and has taken no new run or probe since.
+    is_refusing: AtomicBool,
 }
 
 #[derive(Clone)]
@@ -41,7 +44,7 @@ struct Session {
     broken: CancellationToken,
 }
 
-impl Connection {
+impl StoreConnection {
     pub fn open(url: &StoreUrl, config: &Config) -> Result<Arc<Self>> {
         let mut login = RedisConnectionInfo::default().set_db(url.database.into()).set_skip_set_lib_name();
         if let Some(username) = &url.username {
@@ -52,7 +55,8 @@ impl Connection {
             login = login.set_password(password.reveal());
         }
         let dialer = ServiceDialer::new(url.host.clone(), url.port, url.uses_tls, config)?;
-        let connection = Arc::new(Self { dialer, login, state: watch::Sender::new(State::Connecting) });
+        let state = watch::Sender::new(State::Connecting);
+        let connection = Arc::new(Self { dialer, login, state, is_refusing: AtomicBool::new(false) });
         tokio::spawn(connection.clone().keep_open());
         Ok(connection)
     }
@@ -62,7 +66,21 @@ impl Connection {
     }
 
     pub async fn invoke<T: FromRedisValue>(&self, script: &ScriptInvocation<'_>) -> StoreResult<T> {
-        self.send(|mut commands| async move { script.invoke_async(&mut commands).await }).await
+        let outcome = self.send(|mut commands| async move { script.invoke_async(&mut commands).await }).await;
+        if let Err(fault @ (Fault::Full | Fault::Refused(_))) = &outcome
+            && self.check().is_ok()
+            && !self.is_refusing.swap(true, Ordering::Relaxed)
+        {
+            tracing::warn!("the shared store is unavailable: {fault}");
+        }
+        outcome
+    }
+
+    /// Notes that the server has taken a write that a full server refuses. A read that succeeds proves nothing.
+    pub fn mark_writable(&self) {
+        if self.is_refusing.swap(false, Ordering::Relaxed) {
+            tracing::info!("the shared store is available again");
+        }
     }
 
     /// Fails if the server is known to be down. It sends nothing.
@@ -157,6 +175,7 @@ impl Connection {
         if let State::Down(_) = self.state.send_replace(State::Up(session)) {
             tracing::info!("the shared store is available again");
         }
+        self.warn_of_eviction().await;
         while broken.run_until_cancelled(sleep(PING_INTERVAL)).await.is_some() {
             _ = self.query::<()>(&redis::cmd("PING")).await;
         }
@@ -168,8 +187,25 @@ impl Connection {
         });
     }
 
+    /// A user who may not send `INFO` gets no warning.
+    async fn warn_of_eviction(&self) {
+        let Ok(memory) = self.query::<InfoDict>(redis::cmd("INFO").arg("memory")).await else { return };
+        if memory.get::<u64>("maxmemory").is_some_and(|limit| limit > 0)
+            && let Some(policy) = memory.get::<String>("maxmemory_policy")
+            && policy != "noeviction"
+        {
+            tracing::warn!(
+                policy,
+                "the shared store will forget logins when it is full; set `maxmemory-policy noeviction`"
+            );
+        }
+    }
+
     async fn dial(&self) -> StoreResult<Box<dyn net::Connection>> {
-        self.dialer.connect().await.map_err(Fault::Unreachable)
+        self.dialer.connect().await.map_err(|error| match error {
+            DialError::Socket(cause) => Fault::Unreachable(cause),
+            DialError::Tls(cause) => Fault::Tls(cause),
+        })
     }
 
     fn mark_down(&self, fault: Fault) {

@@ -26,7 +26,7 @@ pub async fn acquire(client: &Arc<Client>, subject: impl Serialize) -> Result<St
     // The guard exists before the lock does, so that a caller who stops waiting leaves no lock behind.
     let released = CancellationToken::new();
     let guard = released.clone().drop_guard();
-    tokio::spawn(renew_until_released(client.clone(), key, holder, released));
+    client.tasks.spawn(renew_until_released(client.clone(), key, holder, released));
     while !client.connection.query::<bool>(&take).await? {
         sleep(RETRY_INTERVAL).await;
     }

@@ -1,9 +1,13 @@
 //! Reads a log: a string in the store that is made of sealed entries, and that others append to or replace.
 
+use std::sync::Arc;
+use std::time::Duration;
+
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 use redis::ScriptInvocation;
 use serde::de::DeserializeOwned;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::cipher::{Cipher, Unreadable, split_frame};
 use super::client::{Client, PIECE_BYTES};
@@ -15,9 +19,11 @@ const MARKER_BYTES: usize = 16;
 /// The cache always keeps the log that was read last. These limits are for the others.
 const CACHED_BYTES: usize = 32 << 20;
 const CACHED_LOGS: usize = 256;
+/// A log that is larger than the whole cache is kept for only this long after its last read.
+const OVERSIZED_LIFETIME: Duration = Duration::from_secs(30);
 
 /// What the entries of a log add up to. A clone must be cheap.
-pub trait Replay: Clone + Default {
+pub trait Replay: Clone + Default + Send + 'static {
     type Entry: DeserializeOwned;
 
     fn apply(&mut self, entry: Self::Entry);
@@ -39,6 +45,8 @@ pub struct Log<T> {
     pub end: Position,
     pub first_entry_bytes: usize,
     pub has_unreadable_entry: bool,
+    /// One of the unreadable entries is from another release, which may still be running.
+    pub has_entry_of_another_release: bool,
     /// The log ends inside an entry, so nothing that is appended to it can be read.
     pub is_torn: bool,
 }
@@ -47,7 +55,13 @@ pub struct Log<T> {
 #[derive(Default)]
 pub struct LogReader<T> {
     /// The most recently read log is last.
-    cache: Mutex<IndexMap<String, Log<T>>>,
+    cache: Arc<Mutex<IndexMap<String, Cached<T>>>>,
+}
+
+struct Cached<T> {
+    log: Log<T>,
+    /// This task removes an oversized log, unless the entry is replaced first.
+    _expiry: Option<AbortOnDropHandle<()>>,
 }
 
 impl<T: Replay> LogReader<T> {
@@ -91,7 +105,7 @@ impl<T: Replay> LogReader<T> {
 
     /// Returns the log as this replica last read it.
     pub fn cached(&self, name: &str) -> Log<T> {
-        self.cache.lock().get(name).cloned().unwrap_or_default()
+        self.cache.lock().get(name).map(|cached| cached.log.clone()).unwrap_or_default()
     }
 
     fn remember(&self, name: &str, log: &Log<T>) {
@@ -102,7 +116,7 @@ impl<T: Replay> LogReader<T> {
         }
         let (mut kept, mut bytes) = (0, 0);
         for older in cache.values().rev().take(CACHED_LOGS) {
-            bytes += older.value.bytes().max(older.first_entry_bytes);
+            bytes += older.log.bytes();
             if bytes > CACHED_BYTES {
                 break;
             }
@@ -110,11 +124,24 @@ impl<T: Replay> LogReader<T> {
         }
         let dropped = cache.len() - kept;
         cache.drain(..dropped);
-        cache.insert(name.to_owned(), log.clone());
+        let expiry = (log.bytes() > CACHED_BYTES).then(|| self.forget_later(name.to_owned()));
+        cache.insert(name.to_owned(), Cached { log: log.clone(), _expiry: expiry });
+    }
+
+    fn forget_later(&self, name: String) -> AbortOnDropHandle<()> {
+        let cache = self.cache.clone();
+        AbortOnDropHandle::new(tokio::spawn(async move {
+            tokio::time::sleep(OVERSIZED_LIFETIME).await;
+            cache.lock().shift_remove(&name);
+        }))
     }
 }
 
 impl<T: Replay> Log<T> {
+    fn bytes(&self) -> usize {
+        self.value.bytes().max(self.first_entry_bytes)
+    }
+
     /// Applies the entries that are whole, and leaves the rest in `unparsed`.
     pub fn apply_entries(&mut self, cipher: &Cipher, name: &str, unparsed: &mut Vec<u8>) {
         let mut rest = &unparsed[..];
@@ -124,10 +151,12 @@ impl<T: Replay> Log<T> {
             }
             match offload_if_large(frame.len(), || cipher.open(name, frame)) {
                 Ok(entry) => self.value.apply(entry),
-                Err(_) if self.has_unreadable_entry => {}
                 Err(unreadable) => {
-                    unreadable.log(name);
+                    if !self.has_unreadable_entry {
+                        unreadable.log(name);
+                    }
                     self.has_unreadable_entry = true;
+                    self.has_entry_of_another_release |= unreadable != Unreadable::Key;
                 }
             }
             rest = after;

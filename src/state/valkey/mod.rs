@@ -8,41 +8,43 @@ mod cipher;
 mod client;
 mod connection;
 mod contexts;
+mod deep_json;
 mod fault;
 mod keys;
 mod lock;
 mod log;
 mod notices;
-mod pending;
-mod run_limits;
-mod run_tasks;
-mod run_writer;
 mod runs;
+#[cfg(test)]
+mod sample;
 mod scripts;
-mod stored_run;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use tokio::sync::broadcast;
 use tokio_util::sync::CancellationToken;
 
 use self::client::Client;
-use self::contexts::Contexts;
+use self::contexts::SharedContexts;
 use self::notices::Notices;
-use self::runs::Runs;
+use self::runs::SharedRuns;
 use super::context::{Change, Context, EnvironmentKey};
 use super::run::{RunInfo, RunRecord, RunUpdate};
-use super::store::{Key, Store, StoreLock};
+use super::store::{CallKey, Key, Store, StoreLock};
 use crate::caller::Owner;
 use crate::config::{Config, StoreUrl};
 use crate::error::Result;
 use crate::model::TokenKey;
 
+/// A daemon that stops waits this long for a server that is unavailable.
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(5);
+
 pub struct ValkeyStore {
     client: Arc<Client>,
-    contexts: Contexts,
-    runs: Runs,
+    contexts: SharedContexts,
+    runs: SharedRuns,
     notices: Arc<Notices>,
 }
 
@@ -51,8 +53,8 @@ impl ValkeyStore {
     pub fn open(url: &StoreUrl, config: &Config) -> Result<Self> {
         let client = Arc::new(Client::open(url, config)?);
         let notices = Notices::subscribe(client.clone());
-        let runs = Runs::new(client.clone(), notices.clone());
-        Ok(Self { contexts: Contexts::new(client.clone()), runs, notices, client })
+        let runs = SharedRuns::new(client.clone(), notices.clone());
+        Ok(Self { contexts: SharedContexts::new(client.clone()), runs, notices, client })
     }
 }
 
@@ -65,7 +67,7 @@ impl Store for ValkeyStore {
         Box::pin(self.contexts.commit(key, generation, changes))
     }
 
-    fn clear_context<'a>(&'a self, key: &'a Key) -> BoxFuture<'a, Result<()>> {
+    fn clear_context<'a>(&'a self, key: &'a Key) -> BoxFuture<'a, Result<u64>> {
         Box::pin(self.contexts.clear(key))
     }
 
@@ -103,16 +105,31 @@ impl Store for ValkeyStore {
         Box::pin(lock::acquire(&self.client, (context, environment, token)))
     }
 
-    fn announce_cancelled_call<'a>(&'a self, call: &'a Key) -> BoxFuture<'a, Result<()>> {
+    fn announce_cancelled_call<'a>(&'a self, call: &'a CallKey) -> BoxFuture<'a, Result<()>> {
         Box::pin(self.notices.announce_cancelled_call(call))
     }
 
-    fn cancelled_calls(&self) -> Option<broadcast::Receiver<Key>> {
+    fn cancelled_calls(&self) -> Option<broadcast::Receiver<CallKey>> {
         Some(self.notices.cancelled_calls.subscribe())
     }
 
     /// The probe writes, so that it also fails on a server that is full or read-only.
     fn ping(&self) -> BoxFuture<'_, Result<()>> {
-        Box::pin(async { Ok(self.client.connection.invoke(&scripts::PROBE.key(self.client.keys.probe())).await?) })
+        Box::pin(async {
+            self.client.connection.invoke::<()>(&scripts::PROBE.key(self.client.keys.probe())).await?;
+            self.client.connection.mark_writable();
+            Ok(())
+        })
+    }
+
+    fn drain(&self) -> BoxFuture<'_, ()> {
+        Box::pin(async {
+            self.client.tasks.close();
+            if tokio::time::timeout(DRAIN_TIMEOUT, self.client.tasks.wait()).await.is_err() {
+                tracing::warn!(
+                    "the ends of some runs did not reach the shared store, so they will count as interrupted"
+                );
+            }
+        })
     }
 }

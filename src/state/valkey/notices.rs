@@ -13,7 +13,7 @@ use super::client::Client;
 use super::connection::{PING_INTERVAL, within_timeout};
 use super::fault::{Fault, StoreResult};
 use crate::error::Result;
-use crate::state::store::Key;
+use crate::state::store::CallKey;
 
 const QUEUED_CALLS: usize = 1024;
 const RETRY_INTERVAL: Duration = Duration::from_millis(200);
@@ -22,8 +22,8 @@ const RETRY_INTERVAL_IF_REFUSED: Duration = Duration::from_secs(60);
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Notice {
-    CallCancelled(Key),
+pub enum Notice {
+    CallCancelled(CallKey),
     /// The run's lease says which run it is, so a replica that misses this notice only stops it a little later.
     RunCancelled,
 }
@@ -31,7 +31,7 @@ enum Notice {
 pub struct Notices {
     client: Arc<Client>,
     channel: String,
-    pub cancelled_calls: broadcast::Sender<Key>,
+    pub cancelled_calls: broadcast::Sender<CallKey>,
     pub run_cancelled: Notify,
 }
 
@@ -43,7 +43,7 @@ impl Notices {
         notices
     }
 
-    pub async fn announce_cancelled_call(&self, call: &Key) -> Result<()> {
+    pub async fn announce_cancelled_call(&self, call: &CallKey) -> Result<()> {
         Ok(self.publish(Notice::CallCancelled(call.clone())).await?)
     }
 

@@ -15,14 +15,14 @@ macro_rules! script {
 
 script!(PROBE: "probe");
 script!(RENEW_LOCK: "renew_lock");
-script!(UPLOAD: "upload");
+script!(UPLOAD: "common", "upload");
 
 script!(READ_CONTEXT: "common", "contexts", "read_context");
 script!(WRITE_CONTEXT: "common", "contexts", "entry", "write_context");
 script!(COMPACT_CONTEXT: "common", "contexts", "entry", "compact_context");
 
 script!(READ_RUN: "read_run");
-script!(CANCEL_RUN: "cancel_run");
+script!(CANCEL_RUN: "common", "runs", "cancel_run");
 script!(WRITE_RUN: "common", "runs", "entry", "write_run");
 script!(AMEND_RUN: "common", "runs", "entry", "amend_run");
 script!(RENEW_RUN: "common", "runs", "renew_run");

@@ -91,8 +91,13 @@ impl OldFile {
 }
 
 fn mask_secrets(transaction: &mut Transaction, text: &str) {
+    let catalog = transaction.catalog.clone();
+    let daemon_secrets = &catalog.boundary.daemon_secrets;
+    for secret in daemon_secrets.fixed_in(text) {
+        transaction.mask(secret);
+    }
     for (name, value) in dotenv::read(text) {
-        if names_a_secret(&name) || is_own_secret(&name) {
+        if names_a_secret(&name) || is_own_secret(&name) || daemon_secrets.is_in(value.as_bytes()) {
             transaction.mask(&value);
         }
     }

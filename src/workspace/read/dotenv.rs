@@ -33,7 +33,7 @@ pub fn variables(boundary: &Boundary, collection: &Location) -> Result<IndexMap<
     }
     // The workspace's `.env` may be the file that the daemon's own settings came from.
     variables.retain(|name: &String, value: &mut String| {
-        !is_own_secret(name) && !boundary.daemon_secrets.has_caller_token(value.as_bytes())
+        !is_own_secret(name) && !boundary.daemon_secrets.is_in(value.as_bytes())
     });
     Ok(variables)
 }
@@ -48,11 +48,14 @@ pub fn details(boundary: &Boundary, file: &Location) -> Result<DotenvDetails> {
     let content = file.read_text()?;
     let exists = content.is_some();
     let content = content.unwrap_or_default();
-    boundary.daemon_secrets.refuse_caller_tokens(file, content.as_bytes())?;
     let variables = dotenv::read(&content);
     if let Some((name, _)) = variables.iter().find(|(name, value)| is_own_secret(name) && !value.is_empty()) {
         return Err(Error::new(Code::OutsideWorkspace, format!("`{file}` sets {name}, which no tool may read"))
             .hint("keep the daemon's own settings in a file outside the workspace"));
+    }
+    // A short secret is recognised only as a whole value, and a comment may hold a long one.
+    for text in variables.values().chain([&content]) {
+        boundary.daemon_secrets.refuse(file, text.as_bytes())?;
     }
     Ok(DotenvDetails { file: file.to_string(), exists, revision: revision_of(&content), content, variables })
 }

@@ -53,6 +53,7 @@ async fn a_bad_token_is_told_its_fault() {
         (claiming(json!({"nbf": now() + 600})), "`nbf`"),
         (claiming(json!({"sub": null})), "no `sub`"),
         (claiming(json!({"aud": null})), "`aud`"),
+        (claiming(json!({"aud": "account"})), "account"),
         (claiming(json!({"aud": format!("{PUBLIC_URL}/other")})), "`aud`"),
         (claiming(json!({"iss": format!("{}2", issuer.url)})), "`iss`"),
         (signed_by(&key.with_header(json!({"alg": "none", "kid": "a"}))), "`alg`"),
@@ -62,7 +63,7 @@ async fn a_bad_token_is_told_its_fault() {
         (signed_by(&Key::p256("a")), "signature"),
         (signed_by(&weak), "no key"),
         (signed_by(&for_encryption), "no key"),
-        ("a.b.c".to_owned(), "not the daemon's"),
+        ("a.b.c".to_owned(), "not a JWT"),
     ] {
         let response = team.holder(token).get("/metrics").await;
         assert_eq!(response.status(), 401, "{fault}");
@@ -73,6 +74,9 @@ async fn a_bad_token_is_told_its_fault() {
     let response = team.holder(claiming(json!({"scope": "openid bruno:admin"}))).get("/metrics").await;
     assert_eq!(response.status(), 403);
     assert!(response.headers()["www-authenticate"].to_str().unwrap().contains(r#"error="insufficient_scope""#));
+    assert!(team.daemon.log_line("account").await["cause"].as_str().unwrap().contains(PUBLIC_URL));
+    let forbidden = team.holder(claiming(json!({}))).call("bruno_get_dotenv", json!({})).await;
+    assert!(forbidden["error"]["hint"].as_str().unwrap().contains("`bruno:write`"), "{forbidden}");
 }
 
 #[tokio::test]
@@ -121,6 +125,17 @@ async fn a_new_key_is_fetched_at_once_and_unknown_keys_do_not_flood_the_issuer()
     }
     let fetches = issuer.api.hits().iter().filter(|hit| hit.target == "/keys").count() as u64;
     assert!(fetches <= 1 + began.elapsed().as_secs() / 10, "{fetches} fetches");
+}
+
+#[tokio::test]
+async fn a_new_key_under_an_old_id_is_fetched_at_once() {
+    let (old, new) = (Key::p256("same"), Key::p256("same"));
+    let issuer = Issuer::start(&[&old]).await;
+    let team = Team::trusting(&issuer).await;
+    team.daemon.log_line("fetched the keys").await;
+    issuer.publish(&[&new]);
+    assert_eq!(team.holder(issuer.token(&new, json!({}))).http_status().await, 200);
+    assert_eq!(team.holder(issuer.token(&old, json!({}))).http_status().await, 401);
 }
 
 #[tokio::test]
@@ -184,6 +199,10 @@ async fn an_issuer_may_use_a_private_authority_its_own_audience_and_the_document
     for (trust, status) in [(authority.trusted(), 200), (("BRUNO_SSL_VERIFY", "false"), 503)] {
         let team = Team::with(Api::start().await, &[&settings[..], &[trust]].concat()).await;
         assert_eq!(team.holder(token.clone()).http_status().await, status, "{trust:?}");
+        let metadata = json_of(team.daemon.get("/.well-known/oauth-protected-resource").await).await;
+        assert_eq!(metadata["authorization_servers"][0] == format!("{url}/"), status == 200);
+        let metrics = team.daemon.get("/metrics").await.text().await.unwrap();
+        assert_eq!(metrics.contains("bruno_issuer_available 1"), status == 200);
     }
 }
 

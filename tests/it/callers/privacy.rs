@@ -31,6 +31,8 @@ async fn a_run_is_not_found_by_another_caller_who_can_use_the_same_id() {
     for tool in ["bruno_get_request_run", "bruno_cancel_run"] {
         assert_eq!(will.call(tool, json!({"run_id": "mine"})).await["error"]["code"], "not_found");
     }
+    let example = json!({"run_id": "mine", "name": "copied"});
+    assert_eq!(will.call("bruno_save_example", example).await["error"]["code"], "not_found");
     for (caller, is_owner, report_status) in [(&ann, true, 200), (&will, false, 404), (&rita, false, 403)] {
         let listed = caller.rpc("resources/list", json!({})).await["result"]["resources"].as_array().unwrap().len();
         let read = caller.rpc("resources/read", json!({"uri": "bruno://request-run/mine"})).await;
@@ -65,4 +67,28 @@ async fn a_cancellation_stops_only_the_call_of_the_caller_that_sent_it() {
         ann.post(stdio::cancellation(1)).await;
     };
     assert_eq!(tokio::join!(ann.run("me.bru", json!({})), cancel).0["status"], "cancelled");
+}
+
+#[tokio::test]
+async fn saved_reports_are_kept_apart_for_callers_who_use_the_same_id() {
+    let team = Team::start().await;
+    let (ann, will) = (team.caller("ann"), team.caller("will"));
+    let default = Caller { daemon: &team.daemon, token: TOKEN.to_owned() };
+    let mut paths = Vec::new();
+    for writer in [&default, &will] {
+        let arguments = json!({"collection_path": "shop", "run_id": "nightly", "save_reports": ["json"]});
+        let run = writer.call("bruno_run_collection", arguments).await;
+        assert!(!run.to_string().contains("replaced"), "{run}");
+        paths.push(run["report_paths"][0].as_str().unwrap().to_owned());
+    }
+    assert_eq!(paths[0], ".bruno-headless/reports/nightly.json");
+
+    for (caller, expected) in [(&default, [true, false]), (&will, [false, true]), (&ann, [false, false])] {
+        for (path, is_own) in paths.iter().zip(expected) {
+            let compared = caller.call("bruno_compare_runs", json!({"before": path, "after": path})).await;
+            assert_eq!(compared["error"]["code"], if is_own { Value::Null } else { "not_found".into() }, "{path}");
+        }
+    }
+    let error = ann.call("bruno_compare_runs", json!({"before": "nightly", "after": "nightly"})).await["error"].take();
+    assert!(error["code"] == "not_found" && !error.to_string().contains("reports/"), "{error}");
 }

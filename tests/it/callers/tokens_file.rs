@@ -25,6 +25,14 @@ async fn a_change_takes_effect_and_a_bad_file_leaves_the_last_good_list() {
     team.daemon.log_line("cannot read").await;
     assert_eq!([bob.http_status().await, cleo.http_status().await], [401, 200]);
     assert!(!team.daemon.log().contains(&token_of("")));
+    let metrics = cleo.get("/metrics").await.text().await.unwrap();
+    assert!(metrics.contains("bruno_tokens_file_valid 0") && !metrics.contains("refused_total 0"), "{metrics}");
+
+    team.workspace.write("shop/tokens.txt", format!("{} write ann\n", token_of("ann")));
+    assert_eq!(team.daemon.log_line("the token of line 1 has fewer than 16").await["level"], "WARN");
+    assert!(!team.daemon.log().contains(&token_of("")));
+    team.workspace.write("shop/tokens.txt", "");
+    team.daemon.log_line("lists no caller").await;
 }
 
 #[tokio::test]
@@ -88,4 +96,34 @@ async fn no_token_is_generated_beside_a_tokens_file() {
     while let Some(line) = lines.next_line().await.unwrap() {
         assert!(!line.contains("token"), "{line}");
     }
+}
+
+#[tokio::test]
+async fn the_daemons_secrets_are_hidden_under_any_name() {
+    const KEY: &str = "a key that is long enough";
+    let (of_will, of_cleo) = (token_of("will"), token_of("cleo"));
+    let copies = [("A", TOKEN), ("B", &format!("key={KEY}")), ("C", &of_will), ("D", &of_cleo)];
+    let team = Team::with(Api::start().await, &[&copies[..], &[("BRUNO_SECRETS_KEY", KEY)]].concat()).await;
+    let sent = async |name: &str| {
+        let headers = json!({"x-value": format!("{{{{process.env.{name}}}}}")});
+        team.caller("ann").run("me.bru", json!({"changes": {"request": {"headers": headers}}})).await;
+        !team.api.only_hit().header("x-value").unwrap().starts_with("{{")
+    };
+    assert_eq!([sent("A").await, sent("B").await, sent("C").await, sent("D").await], [false, false, false, true]);
+    team.workspace.write("shop/tokens.txt", [line("ann", "run"), line("cleo", "read")].concat());
+    team.caller("cleo").wait_for_status(200).await;
+    assert!(!sent("D").await);
+
+    for (dotenv, secret) in [(format!("E={TOKEN}\n"), TOKEN), (format!("# was {KEY}\n"), KEY)] {
+        team.workspace.write("shop/.env", dotenv);
+        assert!(!sent("E").await);
+        let error = team.daemon.error("bruno_get_dotenv", json!({"collection_path": "shop"})).await;
+        assert_eq!(error["code"], "outside_workspace");
+        let deleted =
+            team.daemon.call("bruno_delete_dotenv", json!({"collection_path": "shop", "dry_run": true})).await;
+        assert!(!deleted.to_string().contains(secret), "{deleted}");
+    }
+    team.workspace.write("shop/short.txt", format!("\u{feff}{TOKEN}\r\n"));
+    let error = team.daemon.error("bruno_get_file", json!({"collection_path": "shop", "path": "short.txt"})).await;
+    assert_eq!(error["code"], "outside_workspace");
 }

@@ -290,3 +290,12 @@ async fn lanes_that_wait_for_one_call_share_its_refusal() {
     let run = provider.rig.daemon.call("bruno_run_collection", arguments).await;
     assert_eq!((run["summary"]["errors"].clone(), provider.forms().len()), (json!(5), 1));
 }
+
+#[tokio::test]
+async fn a_code_that_is_passed_twice_at_once_is_sent_once() {
+    let provider = Provider::start().await;
+    provider.save("authorization_code", "/token", "");
+    let redirect_url = format!("app://back?code=once&state={}", provider.begin().await["state"]);
+    let outcomes = join_all((0..4).map(|_| provider.finish(redirect_url.clone()))).await;
+    assert_eq!((outcomes.iter().flatten().count(), provider.forms().len()), (1, 1), "{outcomes:?}");
+}

@@ -1,4 +1,5 @@
 -- Replaces a run that has no lease, unless it has changed since it was read.
+-- ARGV: those of runs.lua, id, sealed info, size, the length and the marker that were read, those of entry.lua.
 local id, info, size, length, marker = ARGV[1], ARGV[2], ARGV[3], tonumber(ARGV[4]), ARGV[5]
 local log, lease = keys_of(id)
 if redis.call('EXISTS', lease) == 1 or redis.call('STRLEN', log) ~= length or not begins_as_read(log, length, marker) then

@@ -12,3 +12,9 @@ local function now()
   return time[1] .. string.format('%06d', time[2])
 end
 
+---Lets the script write to a server that is full. Such a server refuses only a script's first write, and never a DEL.
+---@param key string
+local function exceed_memory_limit(key)
+  redis.call('DEL', key .. ':absent')
+end
+

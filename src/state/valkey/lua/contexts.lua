@@ -1,3 +1,4 @@
+-- Takes these off the fronts of the lists. KEYS: log, by_use, ... ARGV: ttl, ...
 local log, by_use, ttl = take(KEYS), take(KEYS), take(ARGV)
 
 ---Marks the context as used just now, if it exists.

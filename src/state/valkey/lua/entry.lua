@@ -1,6 +1,10 @@
--- The last key and the last two arguments give the entry to write. All but its last piece has been uploaded.
+-- Takes the entry to write off the ends of the lists. All but its last piece has been uploaded.
+-- KEYS: ..., upload. ARGV: ..., "obey" or "exceed" (the server's memory limit), uploaded bytes, last piece.
 local upload, last_piece = table.remove(KEYS), table.remove(ARGV)
 local uploaded = tonumber(table.remove(ARGV))
+if table.remove(ARGV) == 'exceed' then
+  exceed_memory_limit(upload)
+end
 if uploaded > 0 and redis.call('STRLEN', upload) ~= uploaded then
   return redis.error_reply('ERR a large value was lost during its upload')
 end

@@ -1,3 +1,5 @@
+-- Takes these off the fronts of the lists. KEYS: index, by_end, log_prefix, ... ARGV: ttl, max_runs, ...
+--
 -- The hash `index` has these fields:
 --   info:ID   what a list shows of the run, sealed
 --   state:ID  its writer's token while it is under way, and then "BYTES TRIMMABLE_BYTES"

@@ -1,4 +1,5 @@
 -- Appends a commit or replaces the log, and then forgets the caller's least recently used contexts.
+-- ARGV: that of contexts.lua, "append" or "replace", max_contexts, max_idle_bytes, those of entry.lua.
 local mode, max_contexts, max_idle_bytes = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
 local length = mode == 'append' and append_entry(log) or replace_with_entry(log)
 

@@ -7,8 +7,7 @@ use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::fault::Fault;
-use super::run_writer::{RunWriter, Standing};
+use super::writer::{RunWriter, WriteStatus};
 
 /// Updates are gathered for this long before they are written.
 const BATCH_DELAY: Duration = Duration::from_millis(20);
@@ -48,8 +47,7 @@ async fn write_batches(writer: &RunWriter) {
         writer.changed.notified().await;
         sleep(BATCH_DELAY).await;
         while let Err(fault) = writer.flush().await {
-            let is_down = matches!(fault, Fault::Unreachable(_) | Fault::Slow);
-            sleep(if is_down { RETRY_INTERVAL } else { RETRY_INTERVAL_IF_REFUSED }).await;
+            sleep(if fault.is_outage() { RETRY_INTERVAL } else { RETRY_INTERVAL_IF_REFUSED }).await;
         }
     }
 }
@@ -58,7 +56,7 @@ async fn keep_lease(writer: &RunWriter, cancelled: &CancellationToken, notice: &
     loop {
         _ = timeout(RENEWAL_INTERVAL, notice.notified()).await;
         // A caller who has been told that a run was interrupted may start it again, so the first one must stop.
-        if let Ok(Standing::Cancelled | Standing::Taken) = writer.renew_lease().await {
+        if let Ok(WriteStatus::Cancelled | WriteStatus::OwnedByAnother) = writer.renew_lease().await {
             cancelled.cancel();
         }
     }

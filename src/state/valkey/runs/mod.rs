@@ -1,4 +1,13 @@
 //! The operations on the runs in the store.
+//!
+//! A run under way has a `writer`, which sends what is `pending` from its `tasks`. `logs` reads and amends what is
+//! stored, and `limits` makes room when a run has ended.
+
+mod limits;
+mod logs;
+mod pending;
+mod tasks;
+mod writer;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -8,18 +17,19 @@ use parking_lot::Mutex;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
-use super::client::Client;
-use super::fault::{Fault, StoreResult};
-use super::keys::RunKeys;
-use super::notices::Notices;
-use super::run_tasks;
-use super::run_writer::{LEASE_SECONDS, RunWriter, Standing};
-use super::scripts::{CANCEL_RUN, LIST_RUNS};
-use super::stored_run::StoredRuns;
+use self::logs::RunLogs;
+#[cfg(test)]
+pub use self::logs::{RunEntry, RunLog};
+use self::writer::{LEASE_SECONDS, RunWriter, WriteStatus};
 use crate::caller::Owner;
 use crate::error::{Code, Error, Result};
 use crate::state::run::{RunEnd, RunInfo, RunRecord, RunUpdate, Status};
 use crate::state::store::{Key, run_id_in_use};
+use crate::state::valkey::client::Client;
+use crate::state::valkey::fault::{Fault, StoreResult};
+use crate::state::valkey::keys::RunKeys;
+use crate::state::valkey::notices::Notices;
+use crate::state::valkey::scripts::{CANCEL_RUN, LIST_RUNS};
 
 /// Leases also lapse while the store is down. After it has returned, their holders get this long to renew them.
 const TIME_TO_RENEW: Duration = Duration::from_secs(5);
@@ -27,17 +37,17 @@ const TIME_TO_RENEW: Duration = Duration::from_secs(5);
 const CANCELLATION_WAIT: Duration = Duration::from_secs(LEASE_SECONDS + 1);
 const CANCELLATION_POLL: Duration = Duration::from_millis(25);
 
-pub struct Runs {
+pub struct SharedRuns {
     client: Arc<Client>,
-    stored: Arc<StoredRuns>,
+    logs: Arc<RunLogs>,
     notices: Arc<Notices>,
     /// The writers of the runs that this replica executes.
     writers: Mutex<HashMap<Key, Arc<RunWriter>>>,
 }
 
-impl Runs {
+impl SharedRuns {
     pub fn new(client: Arc<Client>, notices: Arc<Notices>) -> Self {
-        Self { stored: Arc::new(StoredRuns::new(client.clone())), client, notices, writers: Mutex::default() }
+        Self { logs: Arc::new(RunLogs::new(client.clone())), client, notices, writers: Mutex::default() }
     }
 
     pub async fn create(&self, key: &Key, record: RunRecord, cancelled: CancellationToken) -> Result<()> {
@@ -47,20 +57,20 @@ impl Runs {
             return Err(run_id_in_use(&key.name));
         }
         let keys = self.client.keys.run(key);
-        let writer = Arc::new(RunWriter::new(self.stored.clone(), keys.clone(), record));
+        let writer = Arc::new(RunWriter::new(self.logs.clone(), keys.clone(), record));
         match self.claim(&keys, &writer).await {
-            Ok(Standing::Current) => {}
+            Ok(WriteStatus::Stored) => self.client.connection.mark_writable(),
             Ok(_) => return Err(run_id_in_use(&key.name)),
             Err(fault) => {
-                if matches!(fault, Fault::Unreachable(_) | Fault::Slow) {
-                    run_tasks::withdraw(writer);
+                if fault.is_outage() {
+                    tasks::withdraw(writer);
                 }
                 return Err(fault.into());
             }
         }
         self.writers.lock().insert(key.clone(), writer.clone());
         let notices = self.notices.clone();
-        tokio::spawn(async move { run_tasks::follow(&writer, &cancelled, &notices.run_cancelled).await });
+        self.client.tasks.spawn(async move { tasks::follow(&writer, &cancelled, &notices.run_cancelled).await });
         Ok(())
     }
 
@@ -75,7 +85,7 @@ impl Runs {
             return Ok(());
         }
         self.writers.lock().remove(key);
-        if writer.flush().await? == Standing::Taken {
+        if writer.flush().await? == WriteStatus::OwnedByAnother {
             let message = "this replica had lost touch with the shared store, so another recorded the run as ended";
             return Err(Error::new(Code::Interrupted, message));
         }
@@ -89,7 +99,7 @@ impl Runs {
     pub async fn list(&self, owner: &Owner) -> Result<Vec<RunInfo>> {
         let index = self.client.keys.run_index(owner);
         let listed: Vec<(String, Vec<u8>, bool)> =
-            self.client.connection.invoke(&self.stored.script(&LIST_RUNS, &index)).await?;
+            self.client.connection.invoke(&self.logs.script(&LIST_RUNS, &index)).await?;
         let (mut runs, mut unreadable) = (Vec::new(), None);
         for (id, sealed, is_abandoned) in listed {
             let keys = index.run(id);
@@ -109,8 +119,11 @@ impl Runs {
     }
 
     pub async fn cancel(&self, key: &Key) -> Result<()> {
-        let (script, deadline) = (CANCEL_RUN.key(self.client.keys.run(key).lease), Instant::now() + CANCELLATION_WAIT);
+        let (keys, deadline) = (self.client.keys.run(key), Instant::now() + CANCELLATION_WAIT);
         while Instant::now() < deadline {
+            let time_to_renew = TIME_TO_RENEW.saturating_sub(self.client.connection.age());
+            let mut script = self.logs.script(&CANCEL_RUN, &keys.index);
+            script.arg(&keys.id).arg(time_to_renew.as_millis() as u64);
             let (is_under_way, is_news): (bool, bool) = self.client.connection.invoke(&script).await?;
             if !is_under_way {
                 break;
@@ -123,19 +136,19 @@ impl Runs {
         Ok(())
     }
 
-    /// A run that cannot be read counts as absent, so it gives up its id.
-    async fn claim(&self, keys: &RunKeys, writer: &RunWriter) -> StoreResult<Standing> {
-        let standing = writer.create().await?;
-        if standing == Standing::Taken && self.stored.read(keys).await?.has_unreadable_entry {
-            self.stored.delete(keys, None).await?;
+    /// A run that cannot be read counts as absent, so it gives up its id, unless a replica is still executing it.
+    async fn claim(&self, keys: &RunKeys, writer: &RunWriter) -> StoreResult<WriteStatus> {
+        let status = writer.create().await?;
+        if status == WriteStatus::OwnedByAnother && self.logs.read(keys).await?.has_unreadable_entry {
+            self.logs.delete(keys, None).await?;
             return writer.create().await;
         }
-        Ok(standing)
+        Ok(status)
     }
 
     /// The first reader to find a run without a lease records it as interrupted.
     async fn read(&self, keys: &RunKeys) -> StoreResult<Option<Arc<RunRecord>>> {
-        let log = self.stored.read(keys).await?;
+        let log = self.logs.read(keys).await?;
         let Some(mut record) = log.record() else { return Ok(None) };
         if record.info.status != Status::Running
             || self.client.connection.age() < TIME_TO_RENEW
@@ -145,10 +158,10 @@ impl Runs {
         }
         let end = interruption(&record);
         Arc::make_mut(&mut record).apply(RunUpdate::End(end));
-        match self.stored.amend(keys, &log.end, record.clone()).await {
+        match self.logs.amend(keys, &log.end, record.clone()).await {
             Ok(true) | Err(Fault::Full) => Ok(Some(record)),
             // The run has ended by itself since it was read.
-            Ok(false) => Ok(self.stored.read(keys).await?.record()),
+            Ok(false) => Ok(self.logs.read(keys).await?.record()),
             Err(fault) => Err(fault),
         }
     }

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::stored_run::RunEntry;
+use super::logs::RunEntry;
 use crate::state::run::{RunRecord, RunUpdate, Status};
+use crate::state::valkey::fault::Fault;
 
 /// A run waits for the store once this much of it is unwritten, so that results do not pile up in memory.
 const BACKLOG_BYTES: usize = 4 << 20;
@@ -15,6 +16,8 @@ pub struct Pending {
     updates: Option<Vec<RunUpdate>>,
     updates_bytes: usize,
     has_trimmed: bool,
+    /// A batch has been taken, and the store may not have it, as when the write was dropped half-way.
+    has_unconfirmed_batch: bool,
 }
 
 /// The next entry of the run's log, with the record that the log then adds up to.
@@ -26,7 +29,13 @@ pub struct Batch {
 
 impl Pending {
     pub fn new(record: RunRecord) -> Self {
-        Self { record: Arc::new(record), updates: None, updates_bytes: 0, has_trimmed: false }
+        Self {
+            record: Arc::new(record),
+            updates: None,
+            updates_bytes: 0,
+            has_trimmed: false,
+            has_unconfirmed_batch: false,
+        }
     }
 
     /// Appending cannot take a body out of the store. So once a run has given up bodies, its further results are
@@ -54,6 +63,10 @@ impl Pending {
     }
 
     pub fn take_batch(&mut self) -> Batch {
+        if self.has_unconfirmed_batch {
+            self.start_over();
+        }
+        self.has_unconfirmed_batch = true;
         let record = self.record.clone();
         match self.updates.replace(Vec::new()) {
             Some(updates) => {
@@ -63,13 +76,25 @@ impl Pending {
         }
     }
 
+    /// Notes that the store has the last batch.
+    pub fn confirm_batch(&mut self) {
+        self.has_unconfirmed_batch = false;
+    }
+
     /// Makes the next batch the whole record.
     pub fn start_over(&mut self) {
         (self.updates, self.updates_bytes) = (None, 0);
     }
 
-    pub fn cut_all_bodies(&mut self) {
-        Arc::make_mut(&mut self.record).cut_bodies(usize::MAX);
+    pub fn cut_all_bodies(&mut self, cause: &Fault) {
+        let record = Arc::make_mut(&mut self.record);
+        if record.trimmable_bytes() > 0 {
+            // The usual warning would blame the run's size.
+            let earlier_warnings = record.warnings.len();
+            record.cut_bodies(usize::MAX);
+            record.warnings.truncate(earlier_warnings);
+            record.warnings.insert(format!("the shared store did not take the run's bodies and logs: {cause}").into());
+        }
         self.start_over();
     }
 
@@ -79,5 +104,29 @@ impl Pending {
             self.updates_bytes += result.bytes();
         }
         updates.push(update);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::state::{Subject, ViewOptions};
+
+    #[test]
+    fn a_batch_that_was_not_confirmed_is_followed_by_the_whole_record() {
+        let mut pending = Pending::new(RunRecord::new("id".into(), None, Subject::default(), ViewOptions::default()));
+        let mut next_entry = |is_confirmed| {
+            pending.push(vec![RunUpdate::Result(Arc::default())]);
+            let entry = pending.take_batch().entry;
+            if is_confirmed {
+                pending.confirm_batch();
+            }
+            match entry {
+                RunEntry::Record(record) => ("record", record.results.len()),
+                RunEntry::Updates(updates) => ("updates", updates.len()),
+            }
+        };
+        let entries = [true, false, true, true].map(&mut next_entry);
+        assert_eq!(entries, [("record", 1), ("updates", 1), ("record", 3), ("updates", 1)]);
     }
 }

@@ -2,31 +2,40 @@
 
 use std::sync::Arc;
 
-use super::fault::StoreResult;
-use super::keys::RunKeys;
-use super::scripts::MEASURE_RUNS;
-use super::stored_run::StoredRuns;
+use super::logs::RunLogs;
 use crate::model::limits::STORED_RUN_BYTES;
 use crate::state::retention::{self, RunSize, Step};
 use crate::state::run::RunRecord;
+use crate::state::valkey::fault::StoreResult;
+use crate::state::valkey::keys::RunKeys;
+use crate::state::valkey::log::Position;
+use crate::state::valkey::scripts::MEASURE_RUNS;
 
-/// `newest` is the run that has just ended, and `total_bytes` is what the caller's runs take with it.
-pub async fn make_room(runs: &StoredRuns, newest: &RunKeys, record: &RunRecord, total_bytes: usize) -> StoreResult<()> {
-    let size = RunSize::of(record);
-    let excess = retention::own_excess(size, record.info.subject.is_single_request(), total_bytes);
-    if excess > 0 {
-        trim(runs, newest, excess).await?;
-    }
-    if total_bytes.saturating_sub(size.bytes) <= STORED_RUN_BYTES {
+/// `newest` is the run that has just ended, and `listed_bytes` is what the caller's runs take with it.
+pub async fn make_room(
+    runs: &RunLogs,
+    newest: &RunKeys,
+    mut record: Arc<RunRecord>,
+    log_length: usize,
+    listed_bytes: usize,
+) -> StoreResult<()> {
+    if listed_bytes <= STORED_RUN_BYTES {
         return Ok(());
     }
-
+    // The listed bytes still count the runs that have expired, until they are measured.
     let measured: Vec<(String, usize, usize)> =
         runs.client.connection.invoke(&runs.script(&MEASURE_RUNS, &newest.index)).await?;
+    let total_bytes = measured.iter().map(|(_, bytes, _)| bytes).sum();
+    let excess = retention::own_excess(RunSize::of(&record), record.info.subject.is_single_request(), total_bytes);
+    if excess > 0 {
+        Arc::make_mut(&mut record).cut_bodies(excess);
+        runs.amend(newest, &Position { length: log_length, marker: Vec::new() }, record).await?;
+    }
+
     let older = measured.into_iter().take_while(|(id, ..)| *id != newest.id);
     let (mut ids, mut sizes): (Vec<_>, Vec<_>) =
         older.map(|(id, bytes, trimmable_bytes)| (id, RunSize { bytes, trimmable_bytes })).unzip();
-    while let Some(step) = retention::next_step(&sizes) {
+    while let Some(step) = retention::next_step(&sizes, retention::excess(&sizes)) {
         match step {
             Step::Evict { position } => {
                 sizes.remove(position);
@@ -42,7 +51,7 @@ pub async fn make_room(runs: &StoredRuns, newest: &RunKeys, record: &RunRecord, 
 }
 
 /// Returns the run's new size, or `None` if another call has trimmed it meanwhile.
-async fn trim(runs: &StoredRuns, keys: &RunKeys, bytes: usize) -> StoreResult<Option<RunSize>> {
+async fn trim(runs: &RunLogs, keys: &RunKeys, bytes: usize) -> StoreResult<Option<RunSize>> {
     let log = runs.read(keys).await?;
     let Some(mut record) = log.record() else {
         runs.delete(keys, None).await?;

@@ -7,19 +7,20 @@ use redis::{FromRedisValue, ParsingError, Value};
 use tokio::sync::{Mutex as AsyncMutex, Notify};
 use tokio_util::sync::CancellationToken;
 
-use super::fault::{Fault, StoreResult};
-use super::keys::{RunKeys, unique_token};
+use super::limits::make_room;
+use super::logs::{RunEntry, RunLogs};
 use super::pending::{Batch, Pending};
-use super::run_limits::make_room;
-use super::scripts::{RENEW_RUN, WRITE_RUN};
-use super::stored_run::{RunEntry, StoredRuns};
 use crate::state::run::{RunRecord, RunUpdate, Status};
+use crate::state::valkey::client::MemoryLimit;
+use crate::state::valkey::fault::{Fault, StoreResult};
+use crate::state::valkey::keys::{RunKeys, unique_token};
+use crate::state::valkey::scripts::{RENEW_RUN, WRITE_RUN};
 
 /// A run whose lease has not been renewed for this long counts as interrupted.
 pub const LEASE_SECONDS: u64 = 15;
 
 pub struct RunWriter {
-    runs: Arc<StoredRuns>,
+    runs: Arc<RunLogs>,
     keys: RunKeys,
     /// The store takes updates of the run only from the writer with this token.
     token: String,
@@ -39,22 +40,22 @@ struct Written {
     log_length: usize,
     has_end: bool,
     /// This is set once nothing more will be written.
-    outcome: Option<StoreResult<Standing>>,
+    outcome: Option<StoreResult<WriteStatus>>,
 }
 
 /// What the store says of the writer's run.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
-    Current,
+pub enum WriteStatus {
+    Stored,
     Cancelled,
     /// The store has lost some or all of the run.
-    Behind,
+    LogMissing,
     /// The id belongs to another run, or another replica has recorded this one as interrupted.
-    Taken,
+    OwnedByAnother,
 }
 
 impl RunWriter {
-    pub fn new(runs: Arc<StoredRuns>, keys: RunKeys, record: RunRecord) -> Self {
+    pub fn new(runs: Arc<RunLogs>, keys: RunKeys, record: RunRecord) -> Self {
         Self {
             runs,
             keys,
@@ -68,8 +69,8 @@ impl RunWriter {
     }
 
     /// Stores the run's start.
-    pub async fn create(&self) -> StoreResult<Standing> {
-        self.write(&mut *self.written.lock().await, false).await
+    pub async fn create(&self) -> StoreResult<WriteStatus> {
+        self.write(&mut *self.written.lock().await, MemoryLimit::Obey).await
     }
 
     /// Removes a run that was refused to its caller, in case the store did receive its start.
@@ -89,54 +90,55 @@ impl RunWriter {
     }
 
     /// Writes what the store lacks.
-    pub async fn flush(&self) -> StoreResult<Standing> {
+    pub async fn flush(&self) -> StoreResult<WriteStatus> {
         let written = &mut *self.written.lock().await;
         if let Some(outcome) = &written.outcome {
             return outcome.clone();
         }
-        let outcome = match self.write(written, false).await {
+        let outcome = match self.write(written, MemoryLimit::Obey).await {
             Err(fault @ (Fault::Full | Fault::TooLarge)) if self.ended.is_cancelled() => {
-                // The verdicts are stored even so. Only the runs under way can exceed the server's limit in this way.
-                self.pending.lock().cut_all_bodies();
-                self.write(written, true).await?;
+                // The verdicts are stored even so. A full server takes no new run, so these writes cannot add up for long.
+                self.pending.lock().cut_all_bodies(&fault);
+                self.write(written, MemoryLimit::Exceed).await?;
                 Err(fault)
             }
             outcome => Ok(outcome?),
         };
-        if written.has_end || (self.ended.is_cancelled() && outcome != Ok(Standing::Current)) {
+        if written.has_end || (self.ended.is_cancelled() && outcome != Ok(WriteStatus::Stored)) {
             written.outcome = Some(outcome.clone());
             self.closed.cancel();
         }
         outcome
     }
 
-    pub async fn renew_lease(&self) -> StoreResult<Standing> {
+    pub async fn renew_lease(&self) -> StoreResult<WriteStatus> {
         let mut script = self.runs.script(&RENEW_RUN, &self.keys.index);
         script.arg(&self.keys.id).arg(&self.token).arg(LEASE_SECONDS);
-        let standing = self.runs.client.connection.invoke(&script).await?;
-        if standing == Standing::Behind {
+        let status = self.runs.client.connection.invoke(&script).await?;
+        if status == WriteStatus::LogMissing {
             self.changed.notify_one();
         }
-        Ok(standing)
+        Ok(status)
     }
 
-    async fn write(&self, written: &mut Written, ignores_memory_limit: bool) -> StoreResult<Standing> {
+    async fn write(&self, written: &mut Written, memory_limit: MemoryLimit) -> StoreResult<WriteStatus> {
         loop {
             let batch = self.pending.lock().take_batch();
             let append_at = if matches!(batch.entry, RunEntry::Updates(_)) { written.log_length } else { 0 };
-            let reply = self.send(&batch, append_at, ignores_memory_limit).await;
-            let Ok((Standing::Current, log_length, callers_bytes)) = reply else {
+            let reply = self.send(&batch, append_at, memory_limit).await;
+            let Ok((WriteStatus::Stored, log_length, callers_bytes)) = reply else {
                 self.pending.lock().start_over();
                 match reply? {
-                    (Standing::Behind, ..) => continue,
-                    (standing, ..) => return Ok(standing),
+                    (WriteStatus::LogMissing, ..) => continue,
+                    (status, ..) => return Ok(status),
                 }
             };
+            self.pending.lock().confirm_batch();
             (written.log_length, written.has_end) = (log_length, batch.record.info.status != Status::Running);
-            if let Err(fault) = make_room(&self.runs, &self.keys, &batch.record, callers_bytes).await {
+            if let Err(fault) = make_room(&self.runs, &self.keys, batch.record, log_length, callers_bytes).await {
                 tracing::warn!(%fault, "older runs in the shared store were not trimmed");
             }
-            return Ok(Standing::Current);
+            return Ok(WriteStatus::Stored);
         }
     }
 
@@ -145,22 +147,22 @@ impl RunWriter {
         &self,
         batch: &Batch,
         append_at: usize,
-        ignores_memory_limit: bool,
-    ) -> StoreResult<(Standing, usize, usize)> {
+        memory_limit: MemoryLimit,
+    ) -> StoreResult<(WriteStatus, usize, usize)> {
         let mut script = self.runs.script_for_record(&WRITE_RUN, &self.keys, &batch.record)?;
-        script.arg(&self.token).arg(LEASE_SECONDS).arg(append_at).arg(ignores_memory_limit);
-        self.runs.client.write(script, &self.keys.log, &batch.entry, batch.bytes).await
+        script.arg(&self.token).arg(LEASE_SECONDS).arg(append_at);
+        self.runs.client.write(script, &self.keys.log, &batch.entry, batch.bytes, memory_limit).await
     }
 }
 
-impl FromRedisValue for Standing {
+impl FromRedisValue for WriteStatus {
     fn from_redis_value(value: Value) -> Result<Self, ParsingError> {
         match String::from_redis_value(value)?.as_str() {
-            "current" => Ok(Self::Current),
+            "stored" => Ok(Self::Stored),
             "cancelled" => Ok(Self::Cancelled),
-            "behind" => Ok(Self::Behind),
-            "taken" => Ok(Self::Taken),
-            _ => Err("a script named no standing of a run".into()),
+            "log_missing" => Ok(Self::LogMissing),
+            "owned_by_another" => Ok(Self::OwnedByAnother),
+            _ => Err("a script named no status of a run".into()),
         }
     }
 }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use redis::{Script, ScriptInvocation};
 use serde::{Deserialize, Serialize};
 
-use super::client::Client;
-use super::fault::StoreResult;
-use super::keys::{RunIndex, RunKeys};
-use super::log::{Log, LogReader, Position, Replay};
-use super::scripts::{AMEND_RUN, DELETE_RUN, READ_RUN};
 use crate::model::limits::STORED_RUNS;
 use crate::state::run::{RunRecord, RunUpdate, Status};
+use crate::state::valkey::client::{Client, MemoryLimit};
+use crate::state::valkey::fault::StoreResult;
+use crate::state::valkey::keys::{RunIndex, RunKeys};
+use crate::state::valkey::log::{Log, LogReader, Position, Replay};
+use crate::state::valkey::scripts::{AMEND_RUN, DELETE_RUN, READ_RUN};
 
 pub type RunLog = Log<Option<Arc<RunRecord>>>;
 
@@ -45,12 +45,12 @@ impl RunLog {
     }
 }
 
-pub struct StoredRuns {
+pub struct RunLogs {
     pub client: Arc<Client>,
     reader: LogReader<Option<Arc<RunRecord>>>,
 }
 
-impl StoredRuns {
+impl RunLogs {
     pub fn new(client: Arc<Client>) -> Self {
         Self { client, reader: LogReader::default() }
     }
@@ -65,10 +65,10 @@ impl StoredRuns {
         let mut script = self.script_for_record(&AMEND_RUN, keys, &record)?;
         script.arg(read.length).arg(&read.marker[..]);
         let bytes = record.bytes();
-        self.client.write(script, &keys.log, &RunEntry::Record(record), bytes).await
+        self.client.write(script, &keys.log, &RunEntry::Record(record), bytes, MemoryLimit::Obey).await
     }
 
-    /// Deletes the run. With a `writer`, it deletes only a run that this writer began and has not ended.
+    /// Deletes a run that no replica executes. With a `writer`, it deletes only a run that this writer has under way.
     pub async fn delete(&self, keys: &RunKeys, writer: Option<&str>) -> StoreResult<()> {
         let mut script = self.script(&DELETE_RUN, &keys.index);
         self.client.connection.invoke(script.arg(&keys.id).arg(writer.unwrap_or_default())).await
