@@ -22,7 +22,7 @@ impl App {
         let input = self.input(source).await?;
         let new = self.files.read(move |workspace| import::read_description(workspace, input)).await?;
         let workspace = self.files.workspace();
-        self.files.write(write_options, move |transaction| import::sync(&workspace, transaction, &new, &options)).await
+        self.files.write(write_options, move |transaction| import::sync(&workspace, transaction, new, &options)).await
     }
 
     /// Downloads the source if it is a URL. Nothing is downloaded if no file may be written.

@@ -107,5 +107,9 @@ fn report(imported: &Imported, project: &Project) -> Exit {
         text += &format!(", with {count}: {}", imported.environments.join(", "));
     }
     output::print(&(printable(&text) + "\n"));
+    if let (Some(kept), false) = (&imported.openapi_path, imported.dry_run) {
+        let file = project.shown(&format!("{}/{kept}", imported.collection_path));
+        output::print(&(printable(&format!("The description is kept at {file}")) + "\n"));
+    }
     Exit::Success
 }

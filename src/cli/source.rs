@@ -8,6 +8,7 @@ use super::runtime;
 use crate::app::App;
 use crate::error::Error;
 use crate::import::Source;
+use crate::protocol::as_url;
 use crate::workspace::local;
 
 pub struct SourceFlag {
@@ -20,8 +21,8 @@ impl SourceFlag {
     /// Takes a file, a URL, or `-` for standard input.
     pub fn read(given: &Path) -> Result<Self, Failure> {
         let (mut source, mut boundary) = (Source::default(), None);
-        if given.starts_with("http:") || given.starts_with("https:") {
-            source.source_url = Some(given.to_string_lossy().into_owned());
+        if let Some(url) = as_url(&given.to_string_lossy()) {
+            source.source_url = Some(url);
         } else if given == Path::new("-") {
             source.source = Some(local::read_standard_input()?);
         } else if given.is_file() {

@@ -52,6 +52,7 @@ pub fn sync(flags: SyncFlags) -> Result<Exit, Failure> {
         openapi_path: flags.openapi_path,
         delete_removed: flags.delete_removed,
         dry_run: flags.dry_run || flags.check,
+        shown_bytes: None,
     };
     let source = SourceFlag::read(&flags.source)?;
     let synced = source.write_into(&project, async |app, source| app.sync(source, options).await)?;
@@ -97,11 +98,13 @@ fn summary(synced: &Synced, is_dry_run: bool) -> String {
     let deleted: usize = synced.removed.iter().filter(|each| each.deleted).map(|each| each.item_pathnames.len()).sum();
     let (added, updated) = (counted(synced.added.len(), "request"), synced.updated);
     let done = match (synced.touches_requests(), is_dry_run) {
-        (false, _) => "The requests are up to date".to_owned(),
+        (false, _) => "No request to add or change".to_owned(),
         (true, true) => format!("Would add {added}, update {updated} and delete {deleted}"),
         (true, false) => format!("Added {added}, updated {updated} and deleted {deleted}"),
     };
     let breaking = synced.changed.iter().filter(|changed| changed.is_breaking()).count();
     let (breaking, lines) = (counted(breaking, "operation"), counted(synced.review.len(), "line"));
-    format!("{done}; {breaking} with breaking changes, {lines} to review")
+    let left = synced.removed.iter().filter(|each| !each.deleted).map(|each| each.item_pathnames.len()).sum();
+    let left = if left == 0 { String::new() } else { format!(", {} left with no operation", counted(left, "request")) };
+    format!("{done}; {breaking} with breaking changes, {lines} to review{left}")
 }

@@ -53,6 +53,7 @@ pub enum NextStep {
     CheckSelection,
     /// Say which of the OpenAPI descriptions that a collection keeps is meant.
     ChooseDescription,
+    ConfirmDescription,
     /// Give a run another id, or let it get a random one.
     ChooseRunId,
     /// Say which result of a collection run is meant.

@@ -1,7 +1,7 @@
 //! The text of the description that a collection keeps as the base of its next sync.
 //!
-//! It is the bundled description. The extension `x-bruno-headless` lists the operations that have been removed from
-//! the API while requests of theirs remain.
+//! It is the bundled description. The extension `x-bruno-headless` tells it from a file of the user's, and holds what
+//! the next sync must know about the collection.
 
 use std::sync::Arc;
 
@@ -19,7 +19,28 @@ const VERSION: u32 = 1;
 
 pub struct Kept {
     pub description: Arc<Description>,
+    pub history: History,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct History {
+    /// These operations have been removed from the API, while requests of theirs remain.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub removed: Vec<RemovedOperation>,
+    /// The URLs of the requests still come after this base path, which the first server no longer has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base_path: Option<String>,
+    /// The collection was not imported, and a sync first kept the description.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_hand_made: bool,
+}
+
+#[derive(Serialize)]
+struct Extension<'a> {
+    version: u32,
+    #[serde(flatten)]
+    history: &'a History,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -36,36 +57,42 @@ impl RemovedOperation {
 
 impl Kept {
     pub fn parse(text: &str) -> Result<Self> {
-        let description = Description::parse(text, Origin::Text)?;
-        let removed = match description.root().get(EXTENSION) {
-            None => Vec::new(),
-            Some(extension) if extension["version"] == VERSION => Vec::deserialize(&extension["removed"])
+        let mut description = Description::parse(text, Origin::Text)?;
+        let history = match description.root().get(EXTENSION) {
+            None => History::default(),
+            Some(extension) if extension["version"] == VERSION => History::deserialize(extension)
                 .map_err(|cause| Error::new(Code::ParseError, format!("`{EXTENSION}` cannot be read: {cause}")))?,
             Some(_) => {
                 return Err(Error::new(Code::ParseError, format!("`{EXTENSION}` has a version that is not known"))
                     .hint("upgrade bruno-headless"));
             }
         };
-        Ok(Self { description: Arc::new(description), removed })
+        if let Some(base_path) = &history.base_path {
+            description.rebase(base_path);
+        }
+        Ok(Self { description: Arc::new(description), history })
     }
 
     /// Returns whether this is what [`text`] would keep, however the file is laid out.
-    pub fn holds(&self, description: &Description, removed: &[RemovedOperation]) -> bool {
-        self.removed == removed && own_fields(&self.description) == own_fields(description)
+    pub fn holds(&self, description: &Description, history: &History) -> bool {
+        self.history == *history && own_fields(&self.description) == own_fields(description)
     }
 }
 
 /// Returns the text of the file. It is indented, unless that would make it too large to be read again.
-pub fn text(description: &Description, removed: &[RemovedOperation]) -> Result<String> {
-    let extension = json!({"version": VERSION, "removed": removed});
+pub fn text(description: &Description, history: &History) -> Result<String> {
+    let extension = json!(Extension { version: VERSION, history });
     let mut fields = own_fields(description);
-    if !removed.is_empty() {
-        fields.insert(EXTENSION, &extension);
-    }
+    fields.insert(EXTENSION, &extension);
     let texts = [serde_json::to_string_pretty, serde_json::to_string].into_iter().flat_map(|write| write(&fields));
     texts.map(|text| text + "\n").find(|text| text.len() <= FILE_BYTES).ok_or_else(|| {
         Error::new(Code::TooLarge, format!("the description is over {} MiB as one JSON file", FILE_BYTES >> 20))
     })
+}
+
+/// Returns whether [`text`] wrote a file, without parsing it.
+pub fn is_marked(text: &str) -> bool {
+    text.contains(&format!("\"{EXTENSION}\""))
 }
 
 fn own_fields(description: &Description) -> IndexMap<&str, &Value> {

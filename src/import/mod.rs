@@ -67,7 +67,7 @@ fn read(
         Content::OpenApi(root) => {
             let description = Description::new(root, origin)?;
             let mut outline = openapi::read(&description, warnings)?;
-            match kept::text(&description, &[]) {
+            match kept::text(&description, &kept::History::default()) {
                 Ok(text) => outline.description = Some(text),
                 Err(error) => warnings.add_for("", format!("{error}, so it is not kept for a sync")),
             }

@@ -2,6 +2,7 @@
 //! A `$ref` is never followed to a URL.
 
 use std::collections::{HashMap, HashSet, VecDeque};
+use std::fmt;
 
 use indexmap::IndexMap;
 use percent_encoding::percent_decode_str;
@@ -13,7 +14,7 @@ use crate::format::parse_data;
 use crate::model::lenient::LenientJson;
 use crate::model::limits::IMPORTED_BYTES;
 
-const BUNDLED: &str = "x-bundled";
+pub(super) const BUNDLED: &str = "x-bundled";
 const MAX_FILES: usize = 10_000;
 
 /// Gives access to the files that a description refers to.
@@ -33,6 +34,14 @@ pub struct BrokenReference {
     pub place: String,
     /// This completes a sentence that begins "a `$ref`".
     pub problem: String,
+    /// This is the `$ref` as the bundled document has it.
+    pub(super) rewritten: String,
+}
+
+impl fmt::Display for BrokenReference {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "`$ref` `{:.200}` at `{:.300}` {}", self.reference, self.place, self.problem)
+    }
 }
 
 /// Bundles the files into `root`, which must be an object.
@@ -61,7 +70,7 @@ pub fn bundle(root: &mut Value, files: Option<ReferencedFiles>) -> Vec<BrokenRef
             (None, Some(target)) if pointer::follow(root, target).is_none() => "leads only to references".to_owned(),
             (None, Some(_)) => return None,
         };
-        Some(BrokenReference { reference, place, problem })
+        Some(BrokenReference { reference, place, problem, rewritten })
     });
     broken.collect()
 }
@@ -191,7 +200,8 @@ impl Bundler<'_> {
         parse_data(&text).map_err(|error| error.message)
     }
 
-    /// Names a file after its stem, because a discriminator and an XML element take the name of a schema from its `$ref`.
+    /// Returns the key of a file in `x-bundled`. It is the stem of the file's name, because a schema that fills a file is
+    /// known by that name to a discriminator and as an XML element.
     fn free_name(&mut self, path: &str) -> String {
         let file_name = path.rsplit('/').next().unwrap_or(path);
         let mut name = file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem).to_owned();

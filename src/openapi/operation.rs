@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde_json::Value;
 
+use super::path::decoded;
 use super::pointer::Pointer;
 use super::server::Server;
 use super::version::Version;
@@ -13,8 +14,10 @@ use crate::model::lenient::{LenientJson, first_non_blank};
 pub struct Operation {
     /// The method is in upper case.
     pub method: String,
-    /// The path is a template, such as `/pets/{id}`.
+    /// The path is a template, such as `/pets/{id}`, that comes after a server's base path.
     pub path: String,
+    /// This is the path as the description writes it, which a rebase does not change.
+    pub(super) written_path: String,
     pub id: Option<String>,
     pub summary: String,
     pub docs: String,
@@ -24,7 +27,7 @@ pub struct Operation {
     pub parameters: Vec<Parameter>,
     /// Swagger's `in: body` parameter is here too, but its `formData` parameters are not.
     pub body: Option<RequestBody>,
-    pub responses: Vec<Response>,
+    pub responses: Vec<ResponseSpec>,
     /// These replace the description's servers, unless there are none.
     pub servers: Vec<Server>,
     /// Only Swagger lists the media types of requests and responses apart from their schemas.
@@ -36,10 +39,16 @@ pub struct Operation {
 impl Operation {
     /// Returns the name by which results refer to the operation, such as `GET /pets/{id}`.
     pub fn name(&self) -> String {
-        format!("{} {}", self.method, self.path)
+        format!("{} {}", self.method, self.written_path)
     }
 
-    pub fn parameters_in(&self, location: Location) -> impl Iterator<Item = &Parameter> {
+    /// Returns the response that is listed for a status, by its code or else by its range.
+    pub fn listed_response(&self, status: u16) -> Option<&ResponseSpec> {
+        let find = |sought| self.responses.iter().find(|response| response.status == sought);
+        find(Status::Code(status)).or_else(|| find(Status::Range(status / 100)))
+    }
+
+    pub fn parameters_in(&self, location: ParameterLocation) -> impl Iterator<Item = &Parameter> {
         self.parameters.iter().filter(move |parameter| parameter.location == location)
     }
 }
@@ -48,7 +57,7 @@ impl Operation {
 #[derive(Debug)]
 pub struct Parameter {
     pub name: String,
-    pub location: Location,
+    pub location: ParameterLocation,
     pub is_required: bool,
     pub style: Style,
     /// In Swagger, this is the parameter itself, whose `required` is a boolean and no schema keyword.
@@ -59,7 +68,7 @@ pub struct Parameter {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Location {
+pub enum ParameterLocation {
     Path,
     Query,
     /// The parameter stands for the whole query.
@@ -67,6 +76,29 @@ pub enum Location {
     Header,
     Cookie,
     FormData,
+}
+
+impl ParameterLocation {
+    /// Returns the name of an input in the form in which two spellings of it are equal.
+    pub fn key(self, name: &str) -> String {
+        match self {
+            Self::Header => name.to_lowercase(),
+            Self::Query => decoded(name).into_owned(),
+            _ => name.to_owned(),
+        }
+    }
+
+    /// Returns the words by which a message names an input, such as "the header `X-Team`".
+    pub fn subject(self, name: &str) -> String {
+        let noun = match self {
+            Self::Path => "path parameter",
+            Self::Query | Self::Querystring => "query parameter",
+            Self::Header => "header",
+            Self::Cookie => "cookie",
+            Self::FormData => "form field",
+        };
+        format!("the {noun} `{name}`")
+    }
 }
 
 /// How a list or an object is written in a query or a form.
@@ -112,7 +144,7 @@ pub struct Media {
 }
 
 #[derive(Debug)]
-pub struct Response {
+pub struct ResponseSpec {
     pub status: Status,
     pub headers: Vec<Parameter>,
     /// This is empty if no body is described. A Swagger schema without `produces` has the media type `*/*`.

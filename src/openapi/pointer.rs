@@ -1,4 +1,4 @@
-//! Addresses a place in a description, and follows `$ref` from there.
+//! Addresses a place in a description or a body, and follows `$ref` from there.
 
 use std::fmt;
 
@@ -10,7 +10,7 @@ use crate::model::UNRESERVED;
 const MAX_HOPS: usize = 32;
 const FRAGMENT: &AsciiSet = &UNRESERVED.remove(b'/');
 
-/// A JSON Pointer into a description, such as `/components/schemas/Pet`. It is shown with `#` in front.
+/// A JSON Pointer, such as `/components/schemas/Pet`. It is shown with `#` in front.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Pointer(String);
 
@@ -31,6 +31,10 @@ impl Pointer {
 
     pub fn child(&self, key: &str) -> Self {
         Self(format!("{}/{}", self.0, key.replace('~', "~0").replace('/', "~1")))
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = String> {
+        self.0.split('/').skip(1).map(|key| key.replace("~1", "/").replace("~0", "~"))
     }
 
     pub fn as_str(&self) -> &str {

@@ -6,12 +6,12 @@ use indexmap::IndexMap;
 use serde_json::Value;
 use url::Url;
 
-use super::operation::{Location, Media, Operation, Parameter, RequestBody, Response, Status, Style};
+use super::operation::{Media, Operation, Parameter, ParameterLocation, RequestBody, ResponseSpec, Status, Style};
 use super::pointer::{self, Pointer};
 use super::server::Server;
 use super::version::Version;
 use crate::error::{Code, Error, Result};
-use crate::model::lenient::{LenientJson, first_non_blank};
+use crate::model::lenient::LenientJson;
 
 const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
 /// References let a small description repeat a part without end, so the size of what is read is limited.
@@ -19,15 +19,23 @@ const MAX_BYTES: usize = 256 << 20;
 const PART_BYTES: usize = 128;
 
 pub fn read_operations(root: &Value, version: Version, url: Option<&Url>) -> Result<Vec<Operation>> {
-    let reader = Reader { root, version, url, bytes: Cell::new(0) };
+    let reader = OperationReader { root, version, url, bytes: Cell::new(0) };
     let paths = reader.child(&Node { value: root, pointer: Pointer::default() }, "paths");
     let mut operations = Vec::new();
-    for (path, item) in reader.children(&paths).filter(|(path, _)| !path.starts_with("x-")) {
-        let additional = reader.child(&item, "additionalOperations");
-        let standard = item.value.fields().map(|(key, _)| key).filter(|key| METHODS.contains(&&*key.to_lowercase()));
-        for (method, node) in standard.map(|key| (key, reader.child(&item, key))).chain(reader.children(&additional)) {
-            operations.push(reader.operation(method, path, &item, node));
+    for (path, target) in reader.children(&paths).filter(|(path, _)| !path.starts_with("x-")) {
+        // A path item may have fields beside its `$ref`. They come last, and win.
+        let mut items = vec![target];
+        if paths.value[path].get("$ref").is_some() {
+            items.push(Node { value: &paths.value[path], pointer: paths.pointer.child(path) });
         }
+        let mut by_method = IndexMap::new();
+        for item in &items {
+            let additional = reader.child(item, "additionalOperations");
+            let standard =
+                item.value.fields().map(|(key, _)| key).filter(|key| METHODS.contains(&&*key.to_lowercase()));
+            by_method.extend(standard.map(|key| (key, reader.child(item, key))).chain(reader.children(&additional)));
+        }
+        operations.extend(by_method.into_iter().map(|(method, node)| reader.operation(method, path, &items, node)));
     }
     if reader.is_over_limit() {
         let message = format!("the operations of the description are over the limit of {} MiB", MAX_BYTES >> 20);
@@ -48,14 +56,14 @@ impl Node<'_> {
     }
 }
 
-struct Reader<'a> {
+struct OperationReader<'a> {
     root: &'a Value,
     version: Version,
     url: Option<&'a Url>,
     bytes: Cell<usize>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> OperationReader<'a> {
     fn charge(&self, bytes: usize) {
         self.bytes.set(self.bytes.get() + PART_BYTES + bytes);
     }
@@ -85,10 +93,11 @@ impl<'a> Reader<'a> {
         fields.map(move |(key, value)| (key, self.node(parent, key, value)))
     }
 
-    fn operation(&self, method: &str, path: &str, item: &Node<'a>, node: Node<'a>) -> Operation {
+    fn operation(&self, method: &str, path: &str, items: &[Node<'a>], node: Node<'a>) -> Operation {
         let operation = node.value;
+        let owners = || std::iter::once(operation).chain(items.iter().rev().map(|item| item.value));
         let (consumes, produces) = (self.media_types(operation, "consumes"), self.media_types(operation, "produces"));
-        let declared = self.declared_parameters([item, &node]);
+        let declared = self.declared_parameters(&Vec::from_iter(items.iter().chain([&node])));
         let body = match declared.iter().find(|((place, _), _)| *place == "body") {
             Some((_, parameter)) => Some(RequestBody {
                 is_required: parameter.value.is_on("required"),
@@ -104,15 +113,18 @@ impl<'a> Reader<'a> {
         Operation {
             method: method.to_uppercase(),
             path: self.copy(path),
+            written_path: self.copy(path),
             id: operation["operationId"].as_str().filter(|id| !id.is_empty()).map(|id| self.copy(id)),
             summary: self.copy(operation.text("summary")),
-            docs: self.copy(first_non_blank([operation.text("description"), item.value.text("description")])),
+            docs: self.copy(
+                owners().map(|owner| owner.text("description")).find(|text| !text.trim().is_empty()).unwrap_or(""),
+            ),
             tags: tags.filter(|tag| !tag.is_empty()).collect(),
             is_deprecated: operation.is_on("deprecated"),
             parameters: parameters.collect(),
             body,
             responses: responses.collect(),
-            servers: self.servers(if operation.list("servers").is_empty() { item.value } else { operation }),
+            servers: self.servers(owners().find(|owner| !owner.list("servers").is_empty()).unwrap_or(operation)),
             consumes,
             produces,
             pointer: node.pointer,
@@ -134,7 +146,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Returns the parameters by location and name. Those of a later owner replace those of an earlier one.
-    fn declared_parameters(&self, owners: [&Node<'a>; 2]) -> IndexMap<(&'a str, &'a str), Node<'a>> {
+    fn declared_parameters(&self, owners: &[&Node<'a>]) -> IndexMap<(&'a str, &'a str), Node<'a>> {
         let mut declared = IndexMap::new();
         for owner in owners {
             let list = self.child(owner, "parameters");
@@ -146,7 +158,7 @@ impl<'a> Reader<'a> {
         declared
     }
 
-    fn parameter(&self, name: &str, location: Location, node: Node<'a>) -> Parameter {
+    fn parameter(&self, name: &str, location: ParameterLocation, node: Node<'a>) -> Parameter {
         let content = self.content(&node).into_iter().next();
         let schema = match &content {
             Some(media) => media.schema.clone(),
@@ -156,7 +168,7 @@ impl<'a> Reader<'a> {
         Parameter {
             name: self.copy(name),
             location,
-            is_required: location == Location::Path || node.value.is_on("required"),
+            is_required: location == ParameterLocation::Path || node.value.is_on("required"),
             style: Style::of(node.value, self.version),
             schema,
             content,
@@ -169,15 +181,16 @@ impl<'a> Reader<'a> {
         (!content.is_empty()).then(|| RequestBody { is_required: node.value.is_on("required"), content })
     }
 
-    fn response(&self, key: &str, node: Node<'a>, produces: &[String]) -> Option<Response> {
+    fn response(&self, key: &str, node: Node<'a>, produces: &[String]) -> Option<ResponseSpec> {
         let status = Status::parse(key)?;
         let headers = self.child(&node, "headers");
-        let headers = self.children(&headers).map(|(name, header)| self.parameter(name, Location::Header, header));
+        let headers =
+            self.children(&headers).map(|(name, header)| self.parameter(name, ParameterLocation::Header, header));
         let content = match node.schema() {
             Some(_) if self.version == Version::Swagger2 => self.swagger_content(&node, produces, "*/*"),
             _ => self.content(&node),
         };
-        Some(Response { status, headers: headers.collect(), content, pointer: node.pointer })
+        Some(ResponseSpec { status, headers: headers.collect(), content, pointer: node.pointer })
     }
 
     fn content(&self, owner: &Node<'a>) -> Vec<Media> {
@@ -199,14 +212,14 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn location(name: &str) -> Option<Location> {
+fn location(name: &str) -> Option<ParameterLocation> {
     Some(match name {
-        "path" => Location::Path,
-        "query" => Location::Query,
-        "querystring" => Location::Querystring,
-        "header" => Location::Header,
-        "cookie" => Location::Cookie,
-        "formData" => Location::FormData,
+        "path" => ParameterLocation::Path,
+        "query" => ParameterLocation::Query,
+        "querystring" => ParameterLocation::Querystring,
+        "header" => ParameterLocation::Header,
+        "cookie" => ParameterLocation::Cookie,
+        "formData" => ParameterLocation::FormData,
         _ => return None,
     })
 }

@@ -1,21 +1,30 @@
 //! Flattens a schema with its `$ref`, its `allOf` members and some of the branches of its `oneOf` or `anyOf`.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::description::Description;
+use super::discriminator::Discriminator;
 use super::pointer::Pointer;
 use crate::model::lenient::LenientJson;
 
-const MAX_SUBSCHEMAS: usize = 64;
+const MAX_SUBSCHEMAS: usize = 128;
 const MAX_WITH_ALL_BRANCHES: usize = 512;
-const CHOICES: [&str; 2] = ["oneOf", "anyOf"];
+pub(super) const CHOICES: [&str; 2] = ["oneOf", "anyOf"];
+
+/// Whether a value is sent to the API or comes from it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Direction {
+    Request,
+    Response,
+}
 
 /// Which branches of a `oneOf` or `anyOf` are flattened into a schema. A branch for null is no choice of its own.
 #[derive(Clone, Copy, PartialEq)]
 enum Branches {
+    None,
     First,
     /// A branch is taken if there is no other.
     Only,
@@ -26,7 +35,7 @@ enum Branches {
 pub struct Schema<'a> {
     description: &'a Description,
     /// All these subschemas apply at once. The outermost comes first and takes precedence.
-    pub subschemas: Vec<&'a Value>,
+    subschemas: Vec<&'a Value>,
     taken: Branches,
 }
 
@@ -52,6 +61,16 @@ impl<'a> Schema<'a> {
     /// Returns what the schema at `pointer` asks of every value, whichever of its branches that has.
     pub fn common(description: &'a Description, pointer: Option<&Pointer>) -> Self {
         Self::new(description, pointer.map(|pointer| description.at(pointer)), Branches::Only)
+    }
+
+    /// Returns what `source` has itself and through `$ref` and `allOf`.
+    pub(super) fn without_branches(description: &'a Description, source: &'a Value) -> Self {
+        Self::new(description, [source], Branches::None)
+    }
+
+    /// Returns the schema with the first branch of each choice, as a sample takes it.
+    pub fn with_first_branches(&self) -> Self {
+        Self::of(self.description, self.subschemas.iter().copied())
     }
 
     /// Returns all that the schema says in any of its branches.
@@ -88,10 +107,20 @@ impl<'a> Schema<'a> {
         for list in CHOICES.map(|key| subschema.list(key)) {
             match self.taken {
                 Branches::All => list.iter().take(limit).for_each(|branch| self.add(branch)),
+                Branches::None => {}
                 Branches::Only if choices(list).nth(1).is_some() => {}
                 Branches::First | Branches::Only => choices(list).take(1).for_each(|branch| self.add(branch)),
             }
         }
+    }
+
+    pub fn subschemas(&self) -> &[&'a Value] {
+        &self.subschemas
+    }
+
+    /// Returns the subschemas whose keywords constrain a value. The others may still give an example.
+    pub(super) fn constraining(&self) -> impl Iterator<Item = &'a Value> {
+        self.subschemas.iter().copied().filter(|subschema| self.description.keywords_count(subschema))
     }
 
     pub fn all(&self, key: &str) -> impl Iterator<Item = &'a Value> {
@@ -126,6 +155,21 @@ impl<'a> Schema<'a> {
         declared.or_else(|| Some(implied.iter().find(|(key, _)| !self.get(key).is_null())?.1)).unwrap_or_default()
     }
 
+    /// Returns the types that the schema allows in any of its branches. It allows every type if there are none.
+    pub fn types(&self) -> BTreeSet<String> {
+        let schema = self.with_all_branches();
+        let declared = schema.constraining().filter_map(|subschema| subschema.get("type"));
+        let declared = declared.flat_map(|kind| kind.as_array().map_or(std::slice::from_ref(kind), Vec::as_slice));
+        let mut types = BTreeSet::from_iter(declared.filter_map(Value::as_str).map(str::to_lowercase));
+        if types.is_empty() && !schema.kind().is_empty() {
+            types.insert(schema.kind().to_owned());
+        }
+        if !types.is_empty() && schema.subschemas.iter().any(|subschema| is_marked_nullable(subschema)) {
+            types.insert("null".to_owned());
+        }
+        types
+    }
+
     /// Returns the example of the schema as a whole. That of one `allOf` member is skipped, because it is partial.
     pub fn own_example(&self) -> Option<&'a Value> {
         let whole = self.subschemas.iter().position(|subschema| subschema.get("$ref").is_none()).unwrap_or_default();
@@ -141,8 +185,10 @@ impl<'a> Schema<'a> {
         self.kind() == "file" || self.text("format") == "binary" || is_raw
     }
 
-    pub fn is_read_only(&self) -> bool {
-        self.get("readOnly") == true
+    /// Returns whether a property with this schema is not sent in `direction`.
+    pub fn is_hidden(&self, direction: Direction) -> bool {
+        let keyword = if direction == Direction::Request { "readOnly" } else { "writeOnly" };
+        self.all(keyword).any(|flag| flag == true)
     }
 
     pub fn required(&self) -> HashSet<&'a str> {
@@ -177,17 +223,22 @@ impl<'a> Schema<'a> {
         self.of_sources([source])
     }
 
-    /// Returns the name of the discriminator property and its value for the choice that was taken.
-    pub fn discriminator(&self) -> Option<(&'a str, &'a str)> {
-        let discriminator = self.get("discriminator");
-        let chosen = CHOICES.iter().find_map(|key| choices(self.get(key).as_array()?).next())?;
-        let name = chosen["$ref"].as_str()?.rsplit('/').next()?;
-        let is_chosen = |target: &Value| target.as_str().and_then(|target| target.rsplit('/').next()) == Some(name);
-        let mapped = discriminator["mapping"].fields().find(|(_, target)| is_chosen(target));
-        Some((discriminator["propertyName"].as_str()?, mapped.map_or(name, |(value, _)| value)))
+    /// Returns the name of the discriminator property, and the values of it that pick `branch`.
+    pub fn discriminator_values(&self, branch: &Self) -> Option<(&'a str, Vec<String>)> {
+        let found = self.subschemas.iter().find_map(|subschema| Discriminator::of(self.description, subschema))?;
+        Some((found.property, found.values_for(branch.subschemas.first()?)))
+    }
+
+    pub fn first_branch(&self) -> Option<Self> {
+        CHOICES.iter().find_map(|key| choices(self.get(key).as_array()?).next()).map(|branch| self.inner(branch))
     }
 }
 
-fn choices(list: &[Value]) -> impl Iterator<Item = &Value> {
+pub(super) fn is_marked_nullable(schema: &Value) -> bool {
+    schema["nullable"] == true || schema["x-nullable"] == true
+}
+
+/// Returns the branches without the one for null.
+pub(super) fn choices(list: &[Value]) -> impl Iterator<Item = &Value> {
     list.iter().filter(|choice| choice["type"] != "null")
 }

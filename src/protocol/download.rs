@@ -52,3 +52,12 @@ pub async fn download(url: &str, session: Session<'_>) -> Result<Download> {
     let text = offload_if_large(response.body.len(), || body_text(&response).0.into_owned());
     Ok(Download { text, url: Url::parse(&response.url).unwrap_or(request.url) })
 }
+
+/// Returns the URL that `location` is, unless it is a path. As in a request, a URL with a port may leave out `http://`.
+pub fn as_url(location: &str) -> Option<String> {
+    if location.contains("://") {
+        return Some(location.to_owned());
+    }
+    let (_, port) = location.split('/').next()?.rsplit_once(':')?;
+    port.parse::<u16>().is_ok().then(|| format!("http://{location}"))
+}

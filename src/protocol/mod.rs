@@ -15,6 +15,6 @@ mod sse;
 mod transcript;
 pub mod websocket;
 
-pub use self::download::{Download, download};
+pub use self::download::{Download, as_url, download};
 pub use self::outgoing::Outgoing;
 pub use self::session::Session;

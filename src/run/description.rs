@@ -7,7 +7,7 @@ use crate::blocking::in_background;
 use crate::error::{Code, Error, NextStep, Result};
 use crate::model::Settings;
 use crate::openapi::Contract;
-use crate::protocol::download;
+use crate::protocol::{as_url, download};
 use crate::variables::Scope;
 use crate::workspace::Item;
 
@@ -65,13 +65,4 @@ fn filled(mut location: String, variables: &Scope) -> Result<String> {
         "" => Err(Error::new(Code::InvalidArgument, "its path or URL is empty")),
         trimmed => Ok(trimmed.to_owned()),
     }
-}
-
-/// As in a request, a URL that has a port may leave out `http://`.
-fn as_url(location: &str) -> Option<String> {
-    if location.contains("://") {
-        return Some(location.to_owned());
-    }
-    let (_, port) = location.split('/').next()?.rsplit_once(':')?;
-    port.parse::<u16>().is_ok().then(|| format!("http://{location}"))
 }

@@ -6,7 +6,7 @@
 //! | Part | Job |
 //! | --- | --- |
 //! | `runner` | The entry point: turns a caller's options into a [`Plan`] |
-//! | `description` | Reads the OpenAPI description that a run is held to |
+//! | `description`, `contracts` | Read the OpenAPI description that a run is held to, and keep it for later runs |
 //! | `suite` | Executes a plan: iterations, lanes, retries and jumps |
 //! | `inspect` | Previews, introspects and authorizes a request, with no script run |
 //! | `request` | Executes one request with its scripts |
@@ -14,6 +14,7 @@
 //! | `prepare`, `verify` | Build the request to send, and judge its response |
 //! | `view`, `mask` | Show a run's record without its secrets |
 
+mod contracts;
 mod description;
 mod download;
 mod events;

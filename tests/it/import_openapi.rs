@@ -42,7 +42,7 @@ async fn the_description_is_kept_as_one_file_and_a_dry_run_writes_nothing() {
     let kept: Value = serde_json::from_str(&workspace.read("c/resources/spec/openapi.json")).unwrap();
     let reference = &kept["paths"]["/pets"]["post"]["requestBody"]["content"]["application/json"]["schema"]["$ref"];
     assert_eq!(kept.pointer(&reference.as_str().unwrap()[1..]), Some(&json!({"title": "Pet"})));
-    assert!(workspace.read("c/opencollection.yml").contains("- resources\n") && workspace.has("c/resources 2/Add.yml"));
+    assert!(workspace.read("c/opencollection.yml").contains("- resources\n") && workspace.has("c/_resources/Add.yml"));
 }
 
 #[tokio::test]

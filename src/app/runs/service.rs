@@ -214,14 +214,14 @@ impl Runs {
             // A run that the store would refuse sends nothing, not even for its description.
             self.store.ping().await?;
             // A stop ends the download. The run then starts as a cancelled one, so that its reports are written.
-            self.stopping.run_until_cancelled(Box::pin(plan.hold_to(source))).await.transpose()?;
+            self.stopping.run_until_cancelled(Box::pin(plan.set_description(source))).await.transpose()?;
         }
         let id = launch.run_id.unwrap_or_else(|| uuid::Uuid::new_v4().to_string());
         let (key, cancelled) = (self.key_of(&id)?, self.stopping.child_token());
         let mut record = RunRecord::new(id, launch.correlation_id, plan.subject(), launch.view_options);
         record.parse_failures = plan.parse_failures().to_vec();
         if let Some(operations) = plan.operations() {
-            record.hold_to(operations);
+            record.set_operations(operations);
         }
         self.store.create_run(&key, record.clone(), cancelled.clone()).await?;
         plan.clear_context_if_fresh().await;

@@ -34,7 +34,7 @@ pub async fn run(flags: RunFlags, interrupted: CancellationToken) -> Result<Exit
     let (project, paths) = selection::find_collection(&flags)?;
     let suite = selection::suite(&flags, &project, paths)?;
     let inputs = inputs::read(&flags, &project)?;
-    let description = flags.openapi.as_deref().map(description::read).transpose()?;
+    let description = flags.openapi.as_deref().map(|given| description::read(given, &project)).transpose()?;
     let app = Arc::new(inputs::open_app(&flags, &project)?);
     inputs::check_environments(&app, &flags, &project).await?;
     let dotenv_values = reports.values_to_mask(&app, &project).await?;

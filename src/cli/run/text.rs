@@ -288,4 +288,8 @@ fn add_counts(lines: &mut Lines, summary: &Summary) {
             lines.add(0, &[(PLAIN, &format!("{}: {counts}", counted(passed + failed + skipped, noun)))]);
         }
     }
+    let unchecked = (summary.passed + summary.failed).saturating_sub(contract.checked);
+    if summary.contract.is_some() && unchecked > 0 {
+        lines.add(0, &[(YELLOW, &format!("{} not checked against the description", counted(unchecked, "request")))]);
+    }
 }

@@ -10,7 +10,7 @@ use crate::import::outline::SAMPLE_FILE;
 use crate::import::parts::{self, FORM, body_mode, form_body, multipart_body, part, text_body};
 use crate::model::lenient::LenientJson;
 use crate::model::{Body, BodyMode, Entry, MediaType, Part, PartKind, RequestSpec};
-use crate::openapi::{Location, Operation, Parameter, Schema, Style};
+use crate::openapi::{Operation, Parameter, ParameterLocation, Schema, Style};
 
 const JSON: &str = "application/json";
 const MULTIPART: &str = "multipart/form-data";
@@ -45,8 +45,9 @@ pub fn add_body<'a>(
         if ![JSON, FORM, MULTIPART].contains(&media_type) || spec.body.mode == BodyMode::Text {
             spec.headers.push(Entry::new("Content-Type", media_type));
         }
-    } else if operation.parameters_in(Location::FormData).next().is_some() {
-        let fields = operation.parameters_in(Location::FormData).map(|parameter| form_parameter(reader, parameter));
+    } else if operation.parameters_in(ParameterLocation::FormData).next().is_some() {
+        let fields =
+            operation.parameters_in(ParameterLocation::FormData).map(|parameter| form_parameter(reader, parameter));
         let fields: Vec<_> = fields.collect();
         let consumes = |media_type| operation.consumes.iter().any(|consumed| consumed == media_type);
         let prefers_multipart = consumes(MULTIPART) && (!consumes(FORM) || wanted == Some(&BodyMode::MultipartForm));
@@ -57,7 +58,7 @@ pub fn add_body<'a>(
 
 fn sample_body<'a>(reader: &mut Reader<'a>, media_type: &str, media: &'a Value, schema: &Schema<'a>) -> Body {
     let mode = body_mode(media_type);
-    let is_opaque = schema.subschemas.is_empty() && mode == BodyMode::Text && !MediaType::parse(media_type).is_text();
+    let is_opaque = schema.subschemas().is_empty() && mode == BodyMode::Text && !MediaType::parse(media_type).is_text();
     let example = example_value(reader, media, schema);
     if schema.is_file() || (is_opaque && example.is_none()) {
         return parts::file_body(sample_file(reader), media_type);

@@ -11,7 +11,7 @@ use crate::model::lenient::{LenientJson, first_non_blank};
 use crate::model::{
     BodyMode, Entry, Example, ExampleBody, ExampleRequest, ExampleResponse, Param, Request, RequestSpec, json,
 };
-use crate::openapi::{Operation, Response, Schema, Status, Version};
+use crate::openapi::{Operation, ResponseSpec, Schema, Status, Version};
 
 const MAX_EXAMPLES: usize = 32;
 const MAX_EXAMPLE_BYTES: usize = 256 << 10;
@@ -49,7 +49,7 @@ pub fn add_examples<'a>(reader: &mut Reader<'a>, operation: &'a Operation, reque
     }
 }
 
-fn given_examples<'a>(reader: &mut Reader<'a>, response: &'a Response) -> Vec<Given<'a>> {
+fn given_examples<'a>(reader: &mut Reader<'a>, response: &'a ResponseSpec) -> Vec<Given<'a>> {
     let description = reader.description;
     let mut examples = Vec::new();
     if description.version == Version::Swagger2 {
@@ -83,7 +83,7 @@ fn given_examples<'a>(reader: &mut Reader<'a>, response: &'a Response) -> Vec<Gi
     examples
 }
 
-fn name(reader: &Reader, response: &Response, given: &Given) -> String {
+fn name(reader: &Reader, response: &ResponseSpec, given: &Given) -> String {
     let own = if given.label == "default" { "" } else { given.label };
     let label = first_non_blank([own, reader.description.at(&response.pointer).text("description")]);
     one_line(&format!("{} {}", response.status, truncated(label, NAME_CHARS)))

@@ -8,7 +8,7 @@ use crate::openapi::{BrokenReference, Description, Operation};
 const SEQUENCE_KEYS: [&str; 3] = ["itemSchema", "itemEncoding", "prefixEncoding"];
 
 pub fn warn_of_broken_references(description: &Description, warnings: &mut Warnings) {
-    for BrokenReference { reference, place, problem } in &description.broken_references {
+    for BrokenReference { reference, place, problem, .. } in &description.broken_references {
         warnings.add_for(&format!("{reference} at {place}"), format!("a `$ref` {problem}"));
     }
 }

@@ -10,7 +10,7 @@ use crate::import::parts::{self, non_blank, one_line, placeholder, truncated, va
 use crate::model::UNRESERVED;
 use crate::model::lenient::LenientJson;
 use crate::model::{Entry, MediaType, ParamKind, RequestSpec, Variable};
-use crate::openapi::{Location, Operation, Parameter, Schema, Style, fill_template};
+use crate::openapi::{Operation, Parameter, ParameterLocation, Schema, Style, fill_template};
 use crate::variables::placeholders;
 
 const DESCRIPTION_CHARS: usize = 300;
@@ -20,7 +20,7 @@ const DESCRIPTION_CHARS: usize = 300;
 pub fn read_path<'a>(reader: &mut Reader<'a>, operation: &'a Operation, spec: &mut RequestSpec) -> String {
     let description = reader.description;
     let parameters: IndexMap<_, _> =
-        operation.parameters_in(Location::Path).map(|found| (found.name.as_str(), found)).collect();
+        operation.parameters_in(ParameterLocation::Path).map(|found| (found.name.as_str(), found)).collect();
     let (mut path_params, mut variables) = (IndexMap::new(), IndexMap::new());
     let mut route = String::new();
     let path = operation.path.split('#').next().unwrap_or_default();
@@ -58,7 +58,7 @@ fn path_value<'a>(reader: &mut Reader<'a>, parameter: &'a Parameter) -> String {
 
 pub fn add_parameters<'a>(reader: &mut Reader<'a>, operation: &'a Operation, spec: &mut RequestSpec) {
     for parameter in &operation.parameters {
-        if matches!(parameter.location, Location::Path | Location::FormData) {
+        if matches!(parameter.location, ParameterLocation::Path | ParameterLocation::FormData) {
             continue;
         }
         let (name, owner) = (&parameter.name, reader.description.at(&parameter.pointer));
@@ -67,13 +67,13 @@ pub fn add_parameters<'a>(reader: &mut Reader<'a>, operation: &'a Operation, spe
         let query_row = |pair| parts::param(row(pair), ParamKind::Query);
         let plain = || one_line(&joined(&value, ",", str::to_owned));
         match parameter.location {
-            Location::Query => {
+            ParameterLocation::Query => {
                 spec.params.extend(pairs(name, &value, parameter.style, encoded).into_iter().map(query_row))
             }
-            Location::Querystring => {
+            ParameterLocation::Querystring => {
                 spec.params.extend(whole_query(reader, parameter, &value).into_iter().map(query_row))
             }
-            Location::Cookie => spec.headers.push(row(Entry::new("Cookie", format!("{name}={}", plain())))),
+            ParameterLocation::Cookie => spec.headers.push(row(Entry::new("Cookie", format!("{name}={}", plain())))),
             // The body sets the content type.
             _ if name.eq_ignore_ascii_case("content-type") => {}
             _ if name.eq_ignore_ascii_case("accept") && value == "string" => {}

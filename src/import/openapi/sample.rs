@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use super::reader::Reader;
 use super::scalar;
 use crate::model::lenient::LenientJson;
-use crate::openapi::Schema;
+use crate::openapi::{Direction, Schema};
 
 /// A value may have about this many bytes. Optional properties are added only within the first `OPTIONAL_BYTES`.
 const MAX_BYTES: usize = 128 << 10;
@@ -44,7 +44,7 @@ struct Sampler<'a> {
 
 impl<'a> Sampler<'a> {
     fn sample(&mut self, schema: &Schema<'a>, level: usize) -> Option<Value> {
-        self.bytes += VALUE_BYTES * (1 + schema.subschemas.len());
+        self.bytes += VALUE_BYTES * (1 + schema.subschemas().len());
         if self.bytes > MAX_BYTES || level > MAX_LEVELS {
             self.is_truncated = true;
             return None;
@@ -56,11 +56,11 @@ impl<'a> Sampler<'a> {
             return None;
         }
         let outer = self.open.len();
-        self.open.extend(&schema.subschemas);
+        self.open.extend(schema.subschemas());
         let value = match schema.kind() {
             "object" => Some(self.object(schema, level)),
             "array" => Some(self.list(schema, level)),
-            _ if schema.subschemas.iter().all(|subschema| subschema.get("$ref").is_some()) => None,
+            _ if schema.subschemas().iter().all(|subschema| subschema.get("$ref").is_some()) => None,
             _ => self.copy(&scalar::sample(schema)),
         };
         self.open.truncate(outer);
@@ -70,7 +70,7 @@ impl<'a> Sampler<'a> {
     /// Returns whether `schema` is nested in itself. Sharing a base schema with an enclosing one is not a cycle.
     fn is_cycle(&self, schema: &Schema<'a>) -> bool {
         let mut nesting = schema
-            .subschemas
+            .subschemas()
             .iter()
             .filter(|subschema| subschema.get("properties").or(subschema.get("items")).is_some());
         let is_open = |subschema: &&Value| self.open.iter().any(|open| std::ptr::eq(*open, *subschema));
@@ -87,7 +87,7 @@ impl<'a> Sampler<'a> {
                 continue;
             }
             let property = schema.property(name);
-            if property.is_read_only() || (!is_required && property.get("deprecated") == true) {
+            if property.is_hidden(Direction::Request) || (!is_required && property.get("deprecated") == true) {
                 continue;
             }
             self.bytes += name.len();
@@ -101,7 +101,8 @@ impl<'a> Sampler<'a> {
                 None => {}
             }
         }
-        if let Some((name, value)) = schema.discriminator()
+        if let Some((name, values)) = schema.first_branch().and_then(|branch| schema.discriminator_values(&branch))
+            && let Some(value) = values.into_iter().next()
             && given(&schema.property(name)).is_none()
         {
             object.insert(name.to_owned(), value.into());
@@ -140,7 +141,9 @@ fn given<'a>(schema: &Schema<'a>) -> Option<&'a Value> {
 /// Adapts a schema's example to a request: drops read-only fields, and turns `example: 12` into text for a string.
 fn adapt_example(given: Value, schema: &Schema) -> Value {
     match given {
-        Value::Object(fields) => fields.into_iter().filter(|(name, _)| !schema.property(name).is_read_only()).collect(),
+        Value::Object(fields) => {
+            fields.into_iter().filter(|(name, _)| !schema.property(name).is_hidden(Direction::Request)).collect()
+        }
         Value::Number(_) | Value::Bool(_) if schema.get("type") == "string" => given.to_plain_text().into(),
         given => given,
     }

@@ -2,45 +2,42 @@
 //!
 //! | Part | Job |
 //! | --- | --- |
-//! | `base` | The description that the collection kept at its import or its last sync |
-//! | `pairing`, `template` | Which old operation is which new one, and likewise for path parameters |
+//! | `kept_file` | The description that the collection kept at its import or its last sync |
 //! | `routes`, `members` | Which operation each saved request belongs to |
-//! | `compare` | What changed about an operation, and whether that breaks its clients |
 //! | `update`, `merge` | The three-way merge of each request |
-//! | `review`, `reads` | The scripts and assertions that read what a response has lost |
+//! | `review` | The scripts and assertions that read what a response has lost |
 //! | `additions`, `removal` | The requests of new and of removed operations |
+//! | `servers` | What changed about the servers, which a sync only reports |
+//!
+//! [`crate::openapi::diff`] pairs the operations of the two versions, and says what changed about each.
 
 mod additions;
-mod base;
-mod compare;
+mod kept_file;
 mod members;
 mod merge;
-mod pairing;
-mod reads;
 mod removal;
 mod report;
 mod review;
 mod routes;
-mod template;
+mod servers;
 mod update;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use self::additions::Destination;
-use self::base::Base;
-use self::compare::{Comparer, Described};
+use self::kept_file::{KeptFile, KeptFiles};
 use self::members::Members;
-use self::merge::{Readers, Validators};
-use self::pairing::Pairing;
 pub use self::report::Synced;
-use self::update::Updater;
 use super::Input;
-use super::openapi::{Reader, base_url, warn_of_broken_references};
+use super::kept::History;
+use super::openapi::warn_of_broken_references;
 use super::warnings::Warnings;
 use crate::error::{Code, Error, Result};
-use crate::openapi::{Description, InputValidator};
-use crate::workspace::{Changed, Collection, Item, Transaction, Workspace};
+use crate::openapi::Description;
+use crate::openapi::diff::{Pairing, has_shifted_base_path};
+use crate::workspace::operations::descriptions;
+use crate::workspace::{Changed, Collection, CollectionLayout, Item, Transaction, Workspace};
 
 pub struct SyncOptions {
     pub collection_path: String,
@@ -48,12 +45,22 @@ pub struct SyncOptions {
     pub openapi_path: Option<String>,
     pub delete_removed: bool,
     pub dry_run: bool,
+    /// The caller can show this many bytes of the result. A longer one that needs decisions is also saved as a file.
+    pub shown_bytes: Option<usize>,
 }
 
 pub struct NewDescription {
-    description: Arc<Description>,
+    description: Description,
     /// This is the absolute path of its file, if it has one.
     file: Option<PathBuf>,
+}
+
+/// The collection that is synced.
+#[derive(Clone, Copy)]
+struct SyncTarget<'a> {
+    workspace: &'a Workspace,
+    layout: &'a CollectionLayout,
+    collection: &'a Collection,
 }
 
 /// Reads the new description. This can take seconds, so it is done before the write lock is taken.
@@ -67,84 +74,91 @@ pub fn read_description(workspace: &Workspace, input: Input) -> Result<NewDescri
         if description.operations.is_empty() {
             return Err(Error::new(Code::InvalidArgument, "the description has no operation").hint("see its `paths`"));
         }
-        Ok(NewDescription { description: Arc::new(description), file })
+        Ok(NewDescription { description, file })
     })
 }
 
 pub fn sync(
     workspace: &Workspace,
     mut transaction: Transaction,
-    NewDescription { description: new, file }: &NewDescription,
+    NewDescription { description: mut new, file }: NewDescription,
     options: &SyncOptions,
 ) -> Result<Changed<Synced>> {
     let (layout, collection) =
         (workspace.layout(&options.collection_path)?, workspace.collection(&options.collection_path)?);
-    let (base, others) = base::read(&layout, options.openapi_path.as_deref())?;
-    let old = base.as_ref().map(|base| &base.kept.description);
+    let target = SyncTarget { workspace, layout: &layout, collection: &collection };
+    let kept = KeptFiles::read(&layout, options.openapi_path.as_deref(), file.as_deref())?;
+    let mut history = align(kept.base.as_ref(), &mut new);
+    let (old, new) = (kept.base.as_ref().map(|base| &base.kept.description), Arc::new(new));
+    let pairing = Pairing::of(old.map_or(&[], |old| &old.operations), &new.operations);
+
     let mut warnings = Warnings::default();
-    warn_of_broken_references(new, &mut warnings);
-    if let Some(base) = &base {
-        base.refuse_new_broken_references(new)?;
-        warn_of_servers(&base.kept.description, new, &mut warnings);
-        if *file == Some(base.file.absolute()) {
+    warn_of_broken_references(&new, &mut warnings);
+    if let Some(base) = &kept.base {
+        base.refuse_new_broken_references(&new, &pairing)?;
+        if options.openapi_path.is_none() {
+            base.refuse_another_api(&new, &pairing)?;
+        }
+        servers::warn_of_changes(&base.kept.description, &new, &pairing, &mut warnings);
+        if file == Some(base.file.absolute()) {
             warnings
                 .add("the source is the kept description, so it is compared with itself; save a new version elsewhere");
         }
     }
+
     let items = read_items(&collection)?;
-    let pairing = Pairing::of(old.map_or(&[], |old| &old.operations), &new.operations);
-    let members = Members::sort(&items, base.as_ref(), &others, new, &pairing);
-
-    let mut report = Synced::default();
-    // The samples are only compared, so what import would say about them is of no interest.
-    let (mut old_remarks, mut new_remarks) = (Warnings::default(), Warnings::default());
-    let mut updater = Updater {
-        transaction: &mut transaction,
-        report: &mut report,
-        workspace,
-        layout: &layout,
-        collection: &collection,
-        readers: Readers {
-            old: old.map(|old| Reader::new(old, &mut old_remarks)),
-            new: Reader::new(new, &mut new_remarks),
-        },
-        validators: Validators { old: old.cloned().map(InputValidator::new), new: InputValidator::new(new.clone()) },
-        comparer: Comparer::default(),
+    let members = Members::sort(&items, &kept, &new, &pairing);
+    let mut report = update::update_all(target, &mut transaction, old, &new, &pairing, &members)?;
+    report.removed = match old {
+        Some(_) => removal::list_removed(&members, options.delete_removed),
+        None => removal::list_unmatched(&members),
     };
-    let mut missing = Vec::new();
-    for ((operation, partner), requests) in new.operations.iter().zip(&pairing.old_of_new).zip(&members.of_operation) {
-        let earlier = old.zip(*partner).map(|(old, at)| Described { description: old, operation: &old.operations[at] });
-        // An old operation that has no request lost it to a user, and so does not get it back.
-        if earlier.is_none() && requests.is_empty() {
-            missing.push(operation);
-        } else {
-            updater.update(earlier, Described { description: new, operation }, requests)?;
-        }
-    }
-    report.review.sort();
-    report.review.dedup();
-
-    report.removed =
-        if base.is_some() { members.list_removed(options.delete_removed) } else { members.list_unmatched() };
-    let mut still_removed = Vec::new();
     if options.delete_removed {
-        members.delete_removed(&mut transaction, &layout)?;
+        removal::delete(&members, &mut transaction, &layout)?;
     } else {
-        still_removed = members.still_removed(new);
+        history.removed = removal::still_removed(&members);
     }
     // The description comes first, so that no folder for a tag takes the name of its folder.
-    let kept = base::keep(&mut transaction, &layout, base.as_ref(), new, &still_removed)?;
-    report.openapi_path = layout.pathname(&kept).to_owned();
-    let folder_name = base.as_ref().and_then(Base::folder_name);
-    let destination =
-        Destination { workspace, layout: &layout, collection: &collection, folder_name, members: &members };
-    report.added = destination.add(&mut transaction, new, &missing, &mut warnings)?;
+    report.openapi_path = layout.pathname(&kept.keep(&mut transaction, &layout, &new, &history)?).to_owned();
+    let folder_name = kept.base.as_ref().and_then(KeptFile::folder_name);
+    let destination = Destination { target, folder_name, members: &members };
+    report.added = destination.add(&mut transaction, &new, &pairing, &mut warnings)?;
 
+    if let (Some(shown_bytes), false) = (options.shown_bytes, options.dry_run) {
+        report.result_path = save_long_result(&mut transaction, &layout, &report, shown_bytes)?;
+    }
     let mut synced = transaction.commit(report)?;
     warnings.enter("");
     synced.warnings.iter().for_each(|warning| warnings.add(warning));
     synced.warnings = warnings.into_lines();
     Ok(synced)
+}
+
+/// Gives `new` the base path of the kept description if segments only moved between its servers and its paths, because
+/// the environments still hold the old one. Returns the history to keep, without its removed operations.
+fn align(base: Option<&KeptFile>, new: &mut Description) -> History {
+    let Some(KeptFile { kept, .. }) = base else { return History { is_hand_made: true, ..History::default() } };
+    let mut history = History { is_hand_made: kept.history.is_hand_made, ..History::default() };
+    if has_shifted_base_path(&kept.description, new) {
+        new.rebase(history.base_path.insert(kept.description.base_path()));
+    }
+    history
+}
+
+/// The next sync will not list again what needs a decision, so that must not be lost when a reply is cut.
+fn save_long_result(
+    transaction: &mut Transaction,
+    layout: &CollectionLayout,
+    report: &Synced,
+    shown_bytes: usize,
+) -> Result<Option<String>> {
+    let needs_decisions = !report.review.is_empty() || report.changed.iter().any(|changed| changed.is_breaking());
+    let result = serde_json::json!(report);
+    if !needs_decisions || result.to_string().len() <= shown_bytes {
+        return Ok(None);
+    }
+    let file = descriptions::save_sync_result(transaction, layout, format!("{result:#}\n"))?;
+    Ok(Some(layout.pathname(&file).to_owned()))
 }
 
 /// A file that does not parse stops a sync. It would miss this merge, and no later sync could make up for that.
@@ -153,16 +167,5 @@ fn read_items(collection: &Collection) -> Result<Vec<Item>> {
     match plan.parse_failures.into_iter().next() {
         Some(error) => Err(error.hint("nothing was changed; mend or delete this file, and sync again")),
         None => Ok(plan.items),
-    }
-}
-
-/// Environments are left alone, since they decide where credentials are sent.
-fn warn_of_servers(old: &Description, new: &Description, warnings: &mut Warnings) {
-    let urls = |description: &Description| {
-        Vec::from_iter(description.servers.iter().map(|server| server.url.trim_end_matches('/').to_owned()))
-    };
-    let before = urls(old);
-    for (server, _) in new.servers.iter().zip(urls(new)).filter(|(_, url)| !before.contains(url)) {
-        warnings.add_for(&base_url(server), "the description has a new server; a sync does not change `baseUrl`");
     }
 }

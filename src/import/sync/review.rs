@@ -1,15 +1,12 @@
 //! Lists the lines of a request, its folders and its collection that rely on a response as it no longer is.
 
-use super::compare::Described;
-use super::reads::{Read, Step, find_reads};
-use super::report::Review;
-use crate::model::{Field, LineIndex, Request, Root, ScriptSlot, Vars};
-use crate::openapi::{Response, Schema, Status};
+use super::report::{FieldLines, Review};
+use crate::javascript::{Read, Step, find_response_reads};
+use crate::model::{Field, Request, Root, ScriptSlot, Vars};
+use crate::openapi::{Described, Direction, ResponseSpec, Schema};
 use crate::workspace::Saved;
 
 const SLOTS: [ScriptSlot; 2] = [ScriptSlot::PostResponse, ScriptSlot::Tests];
-/// An assertion or a variable takes at most about this many lines of a file.
-const ROW_LINES: u32 = 10;
 
 /// The responses of an operation, before and after.
 pub struct Responses<'a> {
@@ -47,22 +44,17 @@ impl Responses<'_> {
 
     /// `text` is that of the whole file.
     fn review<'c, T>(&self, saved: &Saved<T>, text: &str, code: impl Iterator<Item = Code<'c>>) -> Vec<Review> {
-        let (file_lines, mut review) = (Vec::from_iter(text.lines()), Vec::new());
+        let mut review = Vec::new();
         for (field, source) in code.filter(|(_, source)| self.is_breaking && source.contains("res")) {
-            let (first_line, source_lines) = (saved.lines.of(field).unwrap_or(1), LineIndex::new(source));
+            let lines = FieldLines::new(saved, text, field, source);
             let mut add = |line, message| review.push(Review { file: saved.file.clone(), line, message });
-            let reads = find_reads(source).unwrap_or_else(|error| {
-                add(first_line, format!("the response changed, and this code cannot be read: {}", error.message));
+            let reads = find_response_reads(source).unwrap_or_else(|error| {
+                add(lines.first_line, format!("the response changed, and this code cannot be read: {}", error.message));
                 Vec::new()
             });
-            for Read { path, offset } in reads.iter().filter(|read| self.is_lost(&read.path)) {
-                let Some(Step::Key(key)) = path.last() else { continue };
-                // The lines of a row, or of a script in quotes, are not those of its text.
-                let usual = first_line + source_lines.line_at(*offset) - 1;
-                let has_key =
-                    |line: &u32| file_lines.get(*line as usize - 1).is_some_and(|text| text.contains(key.as_str()));
-                let line = [usual].into_iter().chain(first_line..usual + ROW_LINES).find(has_key);
-                add(line.unwrap_or(first_line), format!("reads `{}`, which the response no longer has", shown(path)));
+            for Read { path, offset, is_certain } in reads.iter().filter(|read| self.is_lost(&read.path)) {
+                let verb = if *is_certain { "reads" } else { "may read" };
+                add(lines.line_at(*offset), format!("{verb} `{}`, which the response no longer has", shown(path)));
             }
         }
         review
@@ -70,10 +62,10 @@ impl Responses<'_> {
 
     /// Returns whether the path's last key is the first of its keys that is gone.
     fn is_lost(&self, path: &[Step]) -> bool {
-        let is_success = |response: &Response| response.status.class() == Some(2);
+        let is_success = |response: &ResponseSpec| response.status.class() == Some(2);
         let is_gone = |path: &[Step]| {
             // Code that reads a property of a successful response gains nothing from an error that still has it.
-            let groups: [&dyn Fn(&Response) -> bool; 2] = [&is_success, &|_| true];
+            let groups: [&dyn Fn(&ResponseSpec) -> bool; 2] = [&is_success, &|_| true];
             groups.into_iter().any(|group| has_path(self.old, group, path) && !has_path(self.new, group, path))
         };
         let previous_key = path[..path.len() - 1].iter().rposition(|step| matches!(step, Step::Key(_)));
@@ -83,10 +75,7 @@ impl Responses<'_> {
     /// Returns the status of an assertion such as `eq 200`, if only the old version lists it.
     fn unlisted_status(&self, test: &str) -> Option<u16> {
         let code = test.trim().trim_start_matches("eq").trim().parse().ok()?;
-        let lists = |version: Described| {
-            let statuses = [Status::Code(code), Status::Range(code / 100)];
-            version.operation.responses.iter().any(|response| statuses.contains(&response.status))
-        };
+        let lists = |version: Described| version.operation.listed_response(code).is_some();
         if lists(self.old) && !lists(self.new) { Some(code) } else { None }
     }
 }
@@ -96,11 +85,14 @@ fn variables(vars: &Vars) -> impl Iterator<Item = Code<'_>> {
     enabled.filter_map(|(at, variable)| Some((Field::PostResponseVariable(at), variable.value.as_str()?)))
 }
 
-fn has_path(version: Described, is_in_group: &dyn Fn(&Response) -> bool, path: &[Step]) -> bool {
+fn has_path(version: Described, is_in_group: &dyn Fn(&ResponseSpec) -> bool, path: &[Step]) -> bool {
     let mut responses = version.operation.responses.iter().filter(|response| is_in_group(response));
     responses.any(|response| {
         let body = version.schema_of(&response.content).with_all_branches();
-        path.iter().try_fold(body, |schema, step| take_step(&schema, step)).is_some()
+        let Some((last, way)) = path.split_last() else { return true };
+        // A key on the way that names no property is one of a map.
+        let parent = way.iter().try_fold(body, |schema, step| take_step(&schema, step).or_else(|| map_value(&schema)));
+        parent.and_then(|schema| take_step(&schema, last)).is_some()
     })
 }
 
@@ -109,12 +101,15 @@ fn take_step<'a>(schema: &Schema<'a>, step: &Step) -> Option<Schema<'a>> {
         Step::Key(key) if schema.has_property(key) => schema.property(key),
         Step::Item | Step::ItemOrSelf if !schema.get("items").is_null() => schema.items(),
         Step::ItemOrSelf => schema.clone(),
-        Step::Item if schema.get("additionalProperties").is_object() => {
-            schema.inner(schema.get("additionalProperties"))
-        }
-        Step::Key(_) | Step::Item => return None,
+        Step::Item => map_value(schema)?,
+        Step::Key(_) => return None,
     };
-    if inner.get("writeOnly") == true { None } else { Some(inner) }
+    if inner.is_hidden(Direction::Response) { None } else { Some(inner) }
+}
+
+fn map_value<'a>(schema: &Schema<'a>) -> Option<Schema<'a>> {
+    let values = schema.get("additionalProperties");
+    values.is_object().then(|| schema.inner(values))
 }
 
 fn shown(path: &[Step]) -> String {

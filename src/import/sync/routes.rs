@@ -1,13 +1,11 @@
 //! Tells which operation a saved request belongs to, from its method and its URL as the file holds it.
 
-use std::collections::HashMap;
-
 use indexmap::IndexSet;
 
-use super::template::Template;
-use crate::import::parts::variable_name;
+use crate::import::openapi::BASE_URL;
+use crate::import::parts::{placeholder, variable_name};
 use crate::model::{Request, RequestKind, WrittenUrl};
-use crate::openapi::{Description, Matcher};
+use crate::openapi::{Description, PathTemplate, RouteTable};
 use crate::variables::placeholders;
 
 /// A URL without its query.
@@ -27,13 +25,10 @@ pub struct Route<'a, T> {
 }
 
 pub struct Routes<'a, T> {
-    routes: Vec<Route<'a, T>>,
-    matcher: Matcher,
-    /// For each method and shape of a path, these are the indexes of its routes.
-    alike: HashMap<(&'a str, String), Vec<usize>>,
-    /// These are the segments of each base path and of each of its ends, the longest first. A leading variable may
+    table: RouteTable<Route<'a, T>>,
+    /// These are each base path and each of its ends, the longest first and the empty one last. A leading variable may
     /// hold any part of a base path.
-    bases: Vec<Vec<String>>,
+    base_paths: Vec<PathTemplate>,
 }
 
 #[derive(Clone, Copy)]
@@ -74,59 +69,58 @@ impl<'a> SavedUrl<'a> {
 
 impl<'a, T: Copy> Routes<'a, T> {
     /// Of two routes that fit a URL equally well, the earlier one wins.
-    pub fn new<'d>(routes: Vec<Route<'a, T>>, descriptions: impl IntoIterator<Item = &'d Description>) -> Self {
-        let mut alike = HashMap::<_, Vec<_>>::new();
-        for (index, route) in routes.iter().enumerate() {
-            alike.entry((route.method, Template::parse(route.path).shape())).or_default().push(index);
-        }
-        let mut bases = IndexSet::new();
+    pub fn new<'d>(
+        routes: impl Iterator<Item = Route<'a, T>>,
+        descriptions: impl IntoIterator<Item = &'d Description>,
+    ) -> Self {
+        let mut table = RouteTable::default();
+        routes.for_each(|route| table.add(route.method, route.path, route));
+        let mut ends = IndexSet::from([String::new()]);
         for path in descriptions.into_iter().flat_map(base_paths) {
-            let segments = Vec::from_iter(path.split('/').skip(1).map(str::to_owned));
-            bases.extend((0..segments.len()).map(|start| segments[start..].to_vec()));
+            ends.extend(path.match_indices('/').map(|(start, _)| path[start..].to_owned()));
         }
-        bases.sort_by(|one, other| other.len().cmp(&one.len()));
-        let matcher = Matcher::for_routes(routes.iter().map(|route| (route.method, route.path)));
-        Self { routes, matcher, alike, bases: bases.into_iter().collect() }
+        let mut base_paths = Vec::from_iter(ends.iter().map(|end| PathTemplate::parse(end)));
+        base_paths.sort_by_key(|base| std::cmp::Reverse(base.segments.len()));
+        Self { table, base_paths }
     }
 
     pub fn find(&self, request: &Request) -> Option<Found<T>> {
-        if !is_http(request) {
-            return None;
-        }
-        let (method, url) = (request.request.method.to_uppercase(), SavedUrl::parse(&request.request.url));
-        let lengths = |allows_variables: bool| {
-            let fits = move |(own, written): (&String, &&str)| {
-                own == written || (allows_variables && written.starts_with("{{"))
-            };
-            let segments = &url.segments;
-            let bases = self
-                .bases
-                .iter()
-                .filter(move |base| base.len() <= segments.len() && base.iter().zip(segments).all(fits));
-            bases.map(Vec::len)
+        let (method, written) = (request.request.method.to_uppercase(), &request.request.url);
+        let (url, query) = (SavedUrl::parse(written), WrittenUrl::split(written).query);
+        let find = |base: &PathTemplate, segments: &[&str]| {
+            Some((base.segments.len(), self.table.find(&method, base, segments, url.ends_with_slash, query)?))
         };
-        lengths(false).chain([0]).chain(lengths(true)).find_map(|base_length| {
-            let path = format!("/{}", url.segments[base_length..].join("/"));
-            let path = if url.ends_with_slash && path != "/" { path + "/" } else { path };
-            let route = self.likeliest(self.matcher.find(&method, &path)?, request);
-            Some(Found { target: route.target, base_length })
-        })
+        let mut spelt_out = self.base_paths.iter().filter_map(|base| find(base, &url.segments));
+        let found = if url.origin.trim_end_matches('/') == placeholder(BASE_URL) {
+            // An imported `baseUrl` holds the whole base path, so the last of equally good matches is the likeliest.
+            spelt_out.max_by(|(_, one), (_, other)| one.rank.cmp(&other.rank))
+        } else {
+            spelt_out.next()
+        };
+        let with_variables =
+            || self.base_paths.iter().find_map(|base| find(&with_variables_of(&url, base), &url.segments));
+        let (base_length, matches) = found.or_else(with_variables)?;
+        Some(Found { target: likeliest(&matches.routes, request).target, base_length })
     }
+}
 
-    /// Some descriptions have several operations that one URL fits. The request's name or the names of its path params
-    /// then tell them apart.
-    fn likeliest(&self, index: usize, request: &Request) -> &Route<'a, T> {
-        let found = &self.routes[index];
-        let alike = self.alike[&(found.method, Template::parse(found.path).shape())].iter().map(|at| &self.routes[*at]);
-        let twins = Vec::from_iter(alike.filter(|route| route.path.ends_with('/') == found.path.ends_with('/')));
-        let written = Vec::from_iter(WrittenUrl::split(&request.request.url).path_names());
-        let has_same_names = |route: &Route<T>| {
-            let names = Template::parse(route.path).names();
-            names.iter().map(|name| variable_name(name)).eq(written.iter().copied())
-        };
-        let by_title = twins.iter().find(|route| route.title == request.name);
-        by_title.or_else(|| twins.iter().find(|route| has_same_names(route))).copied().unwrap_or(found)
-    }
+/// Returns a base path with a parameter in each place where the URL has a variable, as in `{{host}}/{{version}}/pets`.
+fn with_variables_of(url: &SavedUrl, base: &PathTemplate) -> PathTemplate {
+    let is_variable = |at: usize| url.segments.get(at).is_some_and(|written| written.starts_with("{{"));
+    let segments = base.segments.iter().enumerate();
+    let segments =
+        segments.map(|(at, own)| if is_variable(at) { "{}".to_owned() } else { own.fill(|_| "{}".to_owned()) });
+    PathTemplate::parse(&Vec::from_iter(segments).join("/"))
+}
+
+/// Some descriptions have several operations that one URL fits. The request's name or the names of its path params
+/// then tell them apart.
+fn likeliest<'r, 'a, T>(routes: &[&'r (PathTemplate, Route<'a, T>)], request: &Request) -> &'r Route<'a, T> {
+    let written = Vec::from_iter(WrittenUrl::split(&request.request.url).path_names());
+    let has_same_names =
+        |path: &PathTemplate| path.names().iter().map(|name| variable_name(name)).eq(written.iter().copied());
+    let by_title = routes.iter().find(|(_, route)| route.title == request.name);
+    &by_title.or_else(|| routes.iter().find(|(path, _)| has_same_names(path))).unwrap_or(&routes[0]).1
 }
 
 pub fn is_http(request: &Request) -> bool {

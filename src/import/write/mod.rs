@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::adapt::Adapter;
-pub use self::additions::add_to_folder;
+pub use self::additions::{add_to_folder, find_subfolder};
 use super::lenient::first_non_blank;
 use super::outline::{Folder, Outline, SAMPLE_FILE};
 use super::parts::{auth, one_line};
@@ -60,6 +60,7 @@ struct Writer<'a> {
     adapter: Adapter<'a>,
     /// These are the paths of the requests written so far.
     pathnames: Vec<String>,
+    keeps_description: bool,
 }
 
 pub fn save(
@@ -84,7 +85,9 @@ pub fn save(
         descriptions::add_folder(&mut transaction, &layout)?;
     }
     let adapter = Adapter { format: layout.format, warnings: &mut warnings };
-    let mut writer = Writer { transaction: &mut transaction, layout: &layout, adapter, pathnames: Vec::new() };
+    let keeps_description = description.is_some();
+    let mut writer =
+        Writer { transaction: &mut transaction, layout: &layout, adapter, pathnames: Vec::new(), keeps_description };
     let environments = writer.environments(std::mem::take(&mut outline.environments))?;
     if joins_others && let Some(own) = environments.first() {
         writer.adapter.warnings.enter("");
@@ -223,7 +226,8 @@ impl Writer<'_> {
     fn fill(&mut self, place: &Location, folder: Folder, lacks_auth: bool) -> Result<()> {
         let (layout, mut file_names) = (self.layout, FileNames::default());
         for (seq, inner) in (next_folder_seq(layout, place)..).zip(folder.folders) {
-            let free = names::free_folder_location(self.transaction, layout, place, &file_names.next(&inner.name))?;
+            let stem = self.visible_name(place, file_names.next(&inner.name));
+            let free = names::free_folder_location(self.transaction, layout, place, &stem)?;
             self.folder(&free, inner, seq, lacks_auth)?;
         }
         let mut file_names = FileNames::default();
@@ -233,13 +237,18 @@ impl Writer<'_> {
             if lacks_auth && request.request.auth.mode == AuthMode::Inherit {
                 request.request.auth = auth(AuthMode::None);
             }
-            let file = names::free_request_location(self.transaction, layout, place, &file_names.next(&request.name))?;
+            let stem = self.visible_name(place, file_names.next(&request.name));
+            let file = names::free_request_location(self.transaction, layout, place, &stem)?;
             self.adapter.warnings.enter(layout.pathname(&file));
             let text = self.adapter.request(request).map_err(|error| error.in_file(file.shown()))?;
             self.transaction.create_text(&file, &text)?;
             self.pathnames.push(layout.pathname(&file).to_owned());
         }
         Ok(())
+    }
+
+    fn visible_name(&self, place: &Location, name: String) -> String {
+        if self.keeps_description && *place == self.layout.folder { descriptions::top_name(&name) } else { name }
     }
 
     fn environments(&mut self, environments: Vec<Environment>) -> Result<Vec<String>> {
@@ -259,13 +268,17 @@ struct FileNames(HashMap<String, usize>);
 
 impl FileNames {
     fn next(&mut self, title: &str) -> String {
-        const STEM_BYTES: usize = 120;
-        let title = one_line(&title.replace(['/', '\\'], " "));
-        let stem =
-            names::derived(&title[..title.floor_char_boundary(STEM_BYTES)]).unwrap_or_else(|_| "untitled".into());
+        let stem = file_stem(title);
         match self.0.entry(stem.to_lowercase()).and_modify(|count| *count += 1).or_insert(1) {
             1 => stem,
             count => format!("{stem} {count}"),
         }
     }
+}
+
+/// Returns the name that the file or folder of an item gets, before any number and extension.
+pub fn file_stem(title: &str) -> String {
+    const STEM_BYTES: usize = 120;
+    let title = one_line(&title.replace(['/', '\\'], " "));
+    names::derived(&title[..title.floor_char_boundary(STEM_BYTES)]).unwrap_or_else(|_| "untitled".into())
 }

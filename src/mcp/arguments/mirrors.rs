@@ -304,6 +304,8 @@ struct SyncOptionsMirror {
     delete_removed: bool,
     #[serde(default)]
     dry_run: bool,
+    #[serde(skip)]
+    shown_bytes: Option<usize>,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -8,12 +8,19 @@ use crate::error::Result;
 use crate::import::Synced;
 use crate::workspace::Changed;
 
-/// Each list may take this fraction of the room that those before it left, given as its denominator.
+/// The room that the earlier lists left is divided by this number, and a list may take one such part.
 const SHARES: [(&str, usize); 4] = [("review", 2), ("removed", 3), ("added", 3), ("changed", 1)];
-/// The diff keeps at least this fraction of a reply, given as its denominator.
+/// The diff keeps at least an eighth of a reply.
 const DIFF_SHARE: usize = 8;
 
 pub struct SyncReply(pub Changed<Synced>);
+
+impl SyncReply {
+    /// Returns the size up to which a result is not cut. The rest of a reply is for the warnings and the diff.
+    pub fn uncut_bytes(max_reply_bytes: usize) -> usize {
+        max_reply_bytes / 2
+    }
+}
 
 impl Reply for SyncReply {
     fn into_json(self, limit: Limit) -> Result<Value> {
@@ -54,5 +61,6 @@ fn cut_lists(reply: &mut Value, room: usize) {
         reply[key] = list.into();
     }
     reply["omitted"] = omitted.into();
-    reply["hint"] = "`omitted` counts what does not fit here; the command `bruno-headless sync` prints it all".into();
+    let rest = if reply.get("result_path").is_some() { "; the file at `result_path` has all of it" } else { "" };
+    reply["hint"] = format!("`omitted` counts what does not fit here{rest}").into();
 }

@@ -31,5 +31,6 @@ async fn import(call: Call, source: Source, given: SourceKind, target: Target) -
 }
 
 async fn sync(call: Call, options: SyncOptions, source: Source) -> Result<impl Reply> {
-    call.sync(source, options).await.map(SyncReply)
+    let shown_bytes = Some(SyncReply::uncut_bytes(call.config.max_reply_bytes));
+    call.sync(source, SyncOptions { shown_bytes, ..options }).await.map(SyncReply)
 }

@@ -5,16 +5,16 @@ use std::sync::Arc;
 use serde::de::IgnoredAny;
 
 use super::findings::Findings;
-use super::media;
-use super::schema::{Direction, Outcome, Schemas, check_value};
+use super::json_schema::{CompiledSchemas, Outcome, check_value};
 use crate::model::limits::{JSON_VALUES, NESTING};
 use crate::model::{ContractRule, MediaType, Response, Sent, header, json_text};
-use crate::openapi::operation::{self, Media, Operation};
-use crate::openapi::schema::Schema;
+use crate::openapi::media::find_media;
+use crate::openapi::operation::{Media, Operation, ResponseSpec};
+use crate::openapi::schema::{Direction, Schema};
 
 pub fn check_response(
-    schemas: &Arc<Schemas>,
-    described: &operation::Response,
+    schemas: &Arc<CompiledSchemas>,
+    described: &ResponseSpec,
     method: &str,
     response: &Response,
     text: Option<&str>,
@@ -28,7 +28,7 @@ pub fn check_response(
         let message = format!("the body is empty, and one is described for the status {}", described.status);
         return findings.violate(ContractRule::Body, message);
     }
-    let Some(media) = media::find(&described.content, &actual) else {
+    let Some(media) = find_media(&described.content, &actual) else {
         let listed = Vec::from_iter(described.content.iter().map(|media| media.media_type.as_str())).join("` or `");
         let message = match actual.essence() {
             "" if is_head => return,
@@ -58,10 +58,16 @@ pub fn check_response(
 }
 
 /// Warns if the server accepted a JSON body that breaks its schema.
-pub fn check_request(schemas: &Arc<Schemas>, operation: &Operation, sent: &Sent, status: u16, findings: &mut Findings) {
+pub fn check_request(
+    schemas: &Arc<CompiledSchemas>,
+    operation: &Operation,
+    sent: &Sent,
+    status: u16,
+    findings: &mut Findings,
+) {
     let (Some(described), Some(body)) = (&operation.body, &sent.body) else { return };
     let actual = MediaType::of(&sent.headers);
-    let Some(media) = media::find(&described.content, &actual) else { return };
+    let Some(media) = find_media(&described.content, &actual) else { return };
     if !actual.is_json() || body.is_empty() || sent.is_body_cut {
         return;
     }
@@ -83,7 +89,12 @@ pub fn check_request(schemas: &Arc<Schemas>, operation: &Operation, sent: &Sent,
 }
 
 /// Fails only if the text is not JSON.
-fn check_json(schemas: &Arc<Schemas>, media: &Media, direction: Direction, text: &str) -> serde_json::Result<Outcome> {
+fn check_json(
+    schemas: &Arc<CompiledSchemas>,
+    media: &Media,
+    direction: Direction,
+    text: &str,
+) -> serde_json::Result<Outcome> {
     // The schema of a file describes its bytes, whatever they hold.
     let schema = Schema::at(&schemas.description, media.schema.as_ref());
     let is_file = schema.is_file() && matches!(schema.kind(), "string" | "file");

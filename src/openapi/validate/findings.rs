@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::schema::Outcome;
+use super::json_schema::Outcome;
 use crate::model::{ContractRule, MAX_VIOLATIONS, Violation};
 
 #[derive(Default)]

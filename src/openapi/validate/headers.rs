@@ -5,17 +5,16 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::findings::Findings;
-use super::schema::{Direction, Outcome, Schemas, check_value};
+use super::json_schema::{CompiledSchemas, Outcome, check_value};
 use crate::model::{ContractRule, Headers};
-use crate::openapi::operation::Response;
-use crate::openapi::pointer::Pointer;
-use crate::openapi::schema::Schema;
+use crate::openapi::operation::{Parameter, ResponseSpec, Style};
+use crate::openapi::schema::{Direction, Schema};
 
 /// OpenAPI ignores a described `Content-Type`, and `Content-Encoding` is removed when a body is decompressed.
 const UNCHECKED: [&str; 2] = ["content-type", "content-encoding"];
 
 /// A message never quotes a header's value, which may be a credential.
-pub fn check(schemas: &Arc<Schemas>, described: &Response, headers: &Headers, findings: &mut Findings) {
+pub fn check(schemas: &Arc<CompiledSchemas>, described: &ResponseSpec, headers: &Headers, findings: &mut Findings) {
     for header in &described.headers {
         if UNCHECKED.iter().any(|unchecked| header.name.eq_ignore_ascii_case(unchecked)) {
             continue;
@@ -27,8 +26,8 @@ pub fn check(schemas: &Arc<Schemas>, described: &Response, headers: &Headers, fi
             if header.is_required {
                 findings.violate(ContractRule::Header, format!("{subject} is required, and is missing"));
             }
-        } else if let Some(place) = &header.schema {
-            let outcome = check_lines(schemas, place, Direction::Response, &lines);
+        } else {
+            let outcome = check_lines(schemas, header, Direction::Response, &lines);
             findings.warnings.extend(outcome.warnings(&subject));
             if let Some(fault) = outcome.faults.first() {
                 let part = if fault.pointer.is_empty() { "" } else { "a part of " };
@@ -38,10 +37,24 @@ pub fn check(schemas: &Arc<Schemas>, described: &Response, headers: &Headers, fi
     }
 }
 
-/// A header is text, so it conforms if any way of reading it does. Otherwise the likeliest reading is reported.
-pub fn check_lines(schemas: &Arc<Schemas>, place: &Pointer, direction: Direction, lines: &[&str]) -> Outcome {
+/// Checks the lines of a header, or the values of another parameter. They are text, and so conform if any way of
+/// reading them does. Otherwise the likeliest reading is reported.
+pub fn check_lines(
+    schemas: &Arc<CompiledSchemas>,
+    parameter: &Parameter,
+    direction: Direction,
+    lines: &[&str],
+) -> Outcome {
+    let Some(place) = &parameter.schema else { return Outcome::default() };
     let schema = Schema::at(&schemas.description, Some(place));
-    let items = || lines.iter().flat_map(|line| line.split(',')).map(str::trim).filter(|item| !item.is_empty());
+    // A response sets several cookies, of which a description shows only one.
+    let is_cookie = parameter.name.eq_ignore_ascii_case("set-cookie");
+    if lines.len() > 1 && !matches!(schema.kind(), "array" | "object") && !is_cookie {
+        let outcomes = lines.iter().map(|line| check_lines(schemas, parameter, direction, &[line]));
+        return outcomes.min_by_key(|outcome| outcome.faults.is_empty()).unwrap_or_default();
+    }
+    let separator = if let Style::Joined(separator) = parameter.style { separator } else { "," };
+    let items = || lines.iter().flat_map(|line| line.split(separator)).map(str::trim).filter(|item| !item.is_empty());
     let mut readings = Vec::new();
     let readers: [fn(&str) -> Value; 2] = [typed, |text| text.into()];
     for read in readers {
@@ -67,7 +80,7 @@ pub fn check_lines(schemas: &Arc<Schemas>, place: &Pointer, direction: Direction
 }
 
 /// Reads text as JSON, such as a number or a boolean, if it is that.
-fn typed(text: &str) -> Value {
+pub fn typed(text: &str) -> Value {
     match serde_json::from_str(text) {
         Ok(Value::String(_)) | Err(_) => text.into(),
         Ok(value) => value,

@@ -1,7 +1,6 @@
 //! What the requests of one run share: their collection, variables, cookies and OAuth2 tokens.
 
 mod context_link;
-mod contracts;
 mod external_secrets;
 mod files;
 mod hidden;

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use tokio_util::task::TaskTracker;
 
-use super::contracts::Contracts;
 use super::renewal_locks::RenewalLocks;
 use crate::budget::Budget;
 use crate::config::Config;
 use crate::error::Result;
 use crate::net::Network;
+use crate::run::contracts::Contracts;
 use crate::script::Engine;
 use crate::secrets::SecretManagers;
 use crate::state::Store;

@@ -42,7 +42,7 @@ impl Plan {
     }
 
     /// Reads the description, against which the run will then check each response.
-    pub async fn hold_to(&mut self, source: DescriptionSource) -> Result<()> {
+    pub async fn set_description(&mut self, source: DescriptionSource) -> Result<()> {
         // Without its external secrets the run ends at once, with that error.
         if self.scope.environments.fetch_error.is_none() {
             let item = if self.selection.is_single_request { self.selection.items.first() } else { None };

@@ -58,7 +58,15 @@ impl RunView {
 
     /// Returns the warnings about the run as a whole.
     pub fn warnings(&self) -> Vec<String> {
-        self.masker.texts(self.record.warnings.iter().map(|warning| warning.worded(&*self.wording)))
+        let mut warnings = self.masker.texts(self.record.warnings.iter().map(|warning| warning.worded(&*self.wording)));
+        let summary = self.info().summary();
+        if summary.passed + summary.failed > 0
+            && summary.contract.is_some_and(|counts| counts.checked == 0)
+            && !self.info().subject.is_single_request()
+        {
+            warnings.push("no request matched an operation of the description, so nothing was checked".to_owned());
+        }
+        warnings
     }
 
     /// Returns the error that ended the run as a whole.

@@ -117,7 +117,7 @@ impl RunRecord {
     }
 
     /// Marks a run that has no results yet as one that is held to a description with these operations.
-    pub fn hold_to(&mut self, operations: Arc<[DescribedOperation]>) {
+    pub fn set_operations(&mut self, operations: Arc<[DescribedOperation]>) {
         self.info.summary.contract = Some(ContractCounts::default());
         if !self.info.subject.is_single_request() {
             self.bytes += operations.iter().map(DescribedOperation::bytes).sum::<usize>();

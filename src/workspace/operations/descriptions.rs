@@ -18,7 +18,7 @@ fn folder(layout: &CollectionLayout) -> Result<Location> {
     layout.folder.child(RESOURCES)?.child("spec")
 }
 
-fn file(layout: &CollectionLayout, name: &str) -> Result<Location> {
+pub fn file(layout: &CollectionLayout, name: &str) -> Result<Location> {
     folder(layout)?.child(&format!("{name}{EXTENSION}"))
 }
 
@@ -34,10 +34,23 @@ pub fn list(layout: &CollectionLayout) -> Result<Vec<Location>> {
 /// Finds a free location at the top of the collection for the folder of an import. A sync ties a description to the
 /// folder of its name, so the name of one whose folder was deleted is not free.
 pub fn free_folder_location(transaction: &Transaction, layout: &CollectionLayout, title: &str) -> Result<Location> {
-    names::first_free(transaction, names::derived(title).as_deref().unwrap_or("folder"), |name| {
+    names::first_free(transaction, &top_name(names::derived(title).as_deref().unwrap_or("folder")), |name| {
         let kept = file(layout, name)?;
         if kept.exists() { Ok(kept) } else { names::folder_location(layout, &layout.folder, name) }
     })
+}
+
+/// Returns a name for an item at the top of a collection that keeps a description. Some versions of Bruno's app hide
+/// every path that begins with an entry of `ignore`.
+pub fn top_name(name: &str) -> String {
+    if name.starts_with(RESOURCES) { format!("_{name}") } else { name.to_owned() }
+}
+
+/// Saves the whole result of a sync in place of the last one, and returns its file.
+pub fn save_sync_result(transaction: &mut Transaction, layout: &CollectionLayout, text: String) -> Result<Location> {
+    let file = layout.folder.child(RESOURCES)?.child("sync-result.json")?;
+    transaction.write_without_diff(&file, file.read_text()?.as_deref(), text)?;
+    Ok(file)
 }
 
 pub fn name_of(file: &Location) -> &str {

@@ -53,13 +53,14 @@ async fn a_description_that_cannot_be_read_is_an_error_and_nothing_is_sent() {
         ("../../api.json", "outside_workspace", "outside"),
         ("{{nowhere}}/openapi.json", "invalid_argument", "{{nowhere}} has no value"),
         ("{{baseUrl}}/gone.json", "not_found", "HTTP 404"),
+        ("{{baseUrl}}/docs", "parse_error", "an HTML page, not JSON or YAML (at `/docs`)"),
         (" ", "invalid_argument", "is empty"),
     ] {
         let error = daemon.error("bruno_run_collection", json!({"collection_path": "c", "openapi": openapi})).await;
         assert!(error["code"] == code && error["message"].as_str().unwrap().contains(cause), "{openapi}: {error}");
         assert_eq!(daemon.error("bruno_run_request", bad_request(openapi)).await, error);
     }
-    assert_eq!(targets(&api), ["/gone.json", "/gone.json"]);
+    assert_eq!(targets(&api), ["/gone.json", "/gone.json", "/docs", "/docs"]);
     let error = daemon.error("bruno_run_request", bad_request("cut.json")).await;
     assert_eq!((&error["file"], &error["line"]), (&json!("c/cut.json"), &json!(3)));
 }
@@ -74,6 +75,12 @@ async fn the_flag_takes_a_file_from_the_current_folder_or_a_url() {
     exits(1, &workspace, "c", "run bad.bru --openapi {{baseUrl}}/openapi.json").await;
     exits(0, &workspace, "c", "run bad.bru").await;
     assert_eq!(targets(&api), ["/pets/1", "/pets/2", "/openapi.json", "/pets/2", "/pets/2"]);
+
+    let without_scheme = api.url("/openapi.json").replace("http://", "");
+    exits(1, &workspace, "c", &format!("run bad.bru --openapi {without_scheme}")).await;
+    assert_eq!(targets(&api), ["/openapi.json", "/pets/2"]);
+    let mistaken = exits(5, &workspace, "", "run c --openapi api.json").await.stderr;
+    assert!(mistaken.contains("did you mean `c/api.json`?"), "{mistaken}");
 
     for (code, file) in [(5, "api.json"), (10, "specs/cut.yaml"), (10, "c/bruno.json")] {
         let ended = exits(code, &workspace, "", &format!("run c --openapi {file}")).await;

@@ -15,6 +15,9 @@ async fn a_request_matches_by_its_method_and_its_path_below_a_base_path() {
         "/pets/{id}/toys": {"get": operation},
         "/café": {"get": operation},
         "/files": {"servers": [{"url": "/upload"}], "post": operation},
+        "/report?mode=short": {"get": operation},
+        "/report?mode=long": {"get": operation},
+        "/shared": {"$ref": "#/paths/~1pets~1mine", "put": operation},
     });
     let mut description = describe("3.0.3", paths);
     description["servers"] = json!([
@@ -35,6 +38,9 @@ async fn a_request_matches_by_its_method_and_its_path_below_a_base_path() {
         ("PUT", "/api/v2/pets/7", None),
         ("GET", "/api/v3/pets/7", None),
         ("GET", "/api/v2/pets//toys", None),
+        ("GET", "/api/v2/report?a=1&mode=long", Some("GET /report?mode=long")),
+        ("GET", "/api/v2/shared", Some("GET /shared")),
+        ("PUT", "/api/v2/shared", Some("PUT /shared")),
     ];
     let workspace = Workspace::new().bru_collection("c").file("c/api.json", description.to_string());
     for (seq, (method, path, _)) in (1..).zip(requests) {

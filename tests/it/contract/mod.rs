@@ -128,6 +128,7 @@ async fn pet_shop() -> (Api, Workspace) {
         .route("/pets/1", any(async || axum::Json(json!({"weight": 4}))))
         .route("/pets/2", any(async || axum::Json(json!({"weight": "<heavy>"}))))
         .route("/openapi.json", any(async || axum::Json(pet_description("integer"))))
+        .route("/docs", any(async || "\n<!DOCTYPE html>\n<html><p>a: b: c</p></html>"))
         .route("/gone.json", any(async || StatusCode::NOT_FOUND));
     let api = Api::with(routes).await;
     let workspace = Workspace::new()

@@ -40,6 +40,7 @@ async fn every_detail_has_the_counts_and_the_coverage() {
     assert_eq!(brief["failures"][0]["message"], WITHOUT_VALUE);
     let unmatched = run(&daemon, json!({"paths": ["stray.bru"]})).await;
     assert_eq!(unmatched["summary"]["contract"], json!({"checked": 0, "violated": 0}));
+    assert_eq!(warnings(&unmatched), ["no request matched an operation of the description, so nothing was checked"]);
 
     let plain = daemon.call("bruno_run_collection", json!({"collection_path": "c", "detail": "full"})).await;
     assert!(plain["status"] == "passed" && !plain.to_string().contains("contract") && plain.get("coverage").is_none());
@@ -112,7 +113,8 @@ async fn the_console_and_its_reports_show_violations_and_coverage() {
     let (_api, workspace) = pet_shop().await;
     let console = exits(1, &workspace, "c", &format!("run --openapi api.json {ALL_REPORTS}")).await.stdout;
     assert_eq!(console.matches(VIOLATION).count(), 2, "{console}");
-    let counts = "2 contract checks: 1 passed, 1 failed\n1 of 2 operations covered\n1 of 4 statuses covered\n";
+    let counts = "2 contract checks: 1 passed, 1 failed\n1 request not checked against the description\n\
+        1 of 2 operations covered\n1 of 4 statuses covered\n";
     assert!(console.contains(counts), "{console}");
 
     let json = &read_json(&workspace, "c/r.json")[0];

@@ -20,7 +20,14 @@ async fn a_status_is_listed_by_code_then_by_range_then_as_default() {
         ),
         Case::new(json!({}), 200, "{}", &[]).warns("lists no responses"),
         // The redirect is what the operation describes. Its target answers for another operation.
-        Case::new(json!({"302": {}}), 302, "", &[]).headers(&[("location", "/3")]),
+        Case::new(json!({"302": {}}), 302, "", &[]).headers(&[("location", "/3")]).warns("only its status is checked"),
+        Case::new(
+            json!({"201": {}}),
+            302,
+            "",
+            &["status: the status 503 is not among those listed (201), after a redirect to `/3`"],
+        )
+        .headers(&[("location", "/3")]),
     ];
     judge(describe("3.1.0", json!({})), cases).await;
 }
@@ -97,7 +104,13 @@ async fn swagger_has_the_same_rules() {
     let gives = |schema: Value, body, expected| Case::new(json!({"200": {"schema": schema}}), 200, body, expected);
     let pet = || json!({"$ref": "#/definitions/Pet"});
     let counted = json!({"200": {"headers": {"X-Total": {"type": "integer", "format": "int64"}}}});
+    let ids = json!({"type": "array", "items": {"type": "integer"}, "collectionFormat": "pipes"});
     let cases = vec![
+        Case::new(json!({"200": {"headers": {"X-Ids": ids}}}), 200, "", &[]).headers(&[("x-ids", "1|2")]),
+        Case::new(counted.clone(), 200, "", &["header: the header `X-Total` is not an integer"])
+            .headers(&[("x-total", "1"), ("x-total", "all")]),
+        Case::new(json!({"200": {"$ref": "#/definitions/Cat"}}), 200, "1", &[])
+            .warns("`#/definitions/Cat` is a schema where a response belongs"),
         gives(json!({"type": "string", "x-nullable": true}), "null", &[]),
         gives(json!({"type": "string"}), "null", &["schema : null is not a string"]),
         gives(json!({"type": "file"}), "[]", &[]),

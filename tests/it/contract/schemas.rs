@@ -94,7 +94,12 @@ async fn openapi_3_0_has_its_own_keywords() {
 #[tokio::test]
 async fn a_write_only_property_is_never_required_and_must_be_absent() {
     let split = || json!({"allOf": [named("Login"), {"required": ["name", "pin"]}]});
+    let login_with = |more: Value| json!({"allOf": [named("Login"), more]});
+    let [pin, sso] = ["pin", "sso"].map(|name| json!({"required": [name]}));
     let cases = vec![
+        sound(login_with(json!({"oneOf": [pin, sso]})), r#"{"sso": "x"}"#),
+        sound(login_with(json!({"not": pin})), "{}"),
+        sound(login_with(json!({"if": pin, "then": sso})), "{}"),
         sound(named("Login"), "{}"),
         sound(split(), r#"{"name": "ann"}"#),
         faulty(split(), "{}", "schema /name: the required property is missing"),
@@ -135,6 +140,68 @@ async fn a_discriminator_alone_picks_the_branch() {
         "Pet": {"required": ["kind"], "discriminator": {"propertyName": "kind"}},
         "Cat": {"allOf": [named("Pet"), {"properties": {"lives": {"type": "integer"}}}]},
         "Dog": {"allOf": [named("Pet")]},
+    });
+    judge(with_schemas("3.0.3", schemas), cases).await;
+}
+
+#[tokio::test]
+async fn a_union_inherits_a_discriminator_in_each_usual_way() {
+    let one_of = |names: &[&str]| json!({"oneOf": Value::from_iter(names.iter().map(|name| named(name)))});
+    let mapped = json!({"allOf": [named("Shape")], "oneOf": [named("Disc"), named("Box")]});
+    let cases = vec![
+        sound(one_of(&["Pet", "Cat", "Dog"]), r#"{"kind": "Cat"}"#),
+        sound(one_of(&["Pet", "Cat"]), r#"{"kind": "Dog"}"#),
+        sound(one_of(&["Cat", "Dog", "Problem"]), r#"{"kind": "Cat"}"#),
+        sound(one_of(&["Cat", "Dog", "Problem"]), r#"{"kind": "timeout", "code": 1}"#),
+        sound(one_of(&["Hen", "Owl"]), r#"{"kind": "Owl"}"#),
+        sound(mapped.clone(), r#"{"form": "box"}"#),
+        faulty(mapped, r#"{"form": "disc", "radius": "1"}"#, r#"schema /radius: "1" is not a number"#),
+        faulty(named("Tool"), r#"{"kind": "saw", "teeth": "9"}"#, r#"schema /teeth: "9" is not an integer"#),
+        sound(named("Tool"), r#"{"kind": "axe"}"#),
+        faulty(named("Toy"), r#"{"kind": "Ball"}"#, "schema /size: the required property is missing"),
+    ];
+    let by_kind = json!({"propertyName": "kind"});
+    let bird = json!({"allOf": [named("Pet")], "discriminator": by_kind});
+    let saw = json!({"properties": {"kind": {"enum": ["saw"]}, "teeth": {"type": "integer"}}});
+    let mut description = with_schemas(
+        "3.0.3",
+        json!({
+            "Pet": {"required": ["kind"], "discriminator": by_kind},
+            "Cat": {"allOf": [named("Pet")]}, "Dog": {"allOf": [named("Pet")]}, "Hen": bird, "Owl": bird,
+            "Problem": {"required": ["code"]},
+            "Shape": {"discriminator": {"propertyName": "form", "mapping": {"disc": "Disc", "box": "Box"}}},
+            "Disc": {"properties": {"radius": {"type": "number"}}}, "Box": {},
+            "Tool": {"properties": {"kind": {"enum": ["saw", "axe"]}}, "discriminator": by_kind},
+            "Saw": {"allOf": [named("Tool"), saw]},
+            "Toy": {"discriminator": by_kind},
+        }),
+    );
+    // This is where `models.yaml#/Ball` lies once it is bundled.
+    description["x-bundled"] = json!({"models": {"Ball": {"allOf": [named("Toy")], "required": ["size"]}}});
+    judge(description, cases).await;
+}
+
+#[tokio::test]
+async fn the_closest_branch_is_found_below_lists_envelopes_and_references() {
+    let either = |wrap: &dyn Fn(Value) -> Value| json!({"anyOf": [wrap(named("Cat")), wrap(named("Dog"))]});
+    let list = |item| json!({"type": "array", "items": item});
+    let tagged = |tag: &str, required: &[&str]| json!({"properties": {"kind": named(tag)}, "required": required});
+    let cases = vec![
+        faulty(either(&list), r#"[{"bark": 3}]"#, "schema /0/bark: 3 is not a boolean"),
+        faulty(
+            either(&|pet| json!({"properties": {"data": list(pet)}})),
+            r#"{"data": [{"bark": 3}]}"#,
+            "schema /data/0/bark: 3 is not a boolean",
+        ),
+        faulty(
+            json!({"oneOf": [tagged("A", &[]), tagged("B", &["size"])]}),
+            r#"{"kind": "b"}"#,
+            "schema /size: the required property is missing",
+        ),
+    ];
+    let schemas = json!({
+        "Cat": {"required": ["lives"]}, "Dog": {"properties": {"bark": {"type": "boolean"}}},
+        "A": {"enum": ["a"]}, "B": {"enum": ["b"]},
     });
     judge(with_schemas("3.0.3", schemas), cases).await;
 }
@@ -221,6 +288,17 @@ async fn what_cannot_be_compiled_is_named_and_the_rest_is_checked() {
         beside(json!({"pattern": "("})).warns("/properties/a/pattern` is not a valid pattern"),
         beside(json!({"minLength": "two"})).warns("/properties/a/minLength` is not a count"),
         beside(named("Gone")).warns("/properties/a/$ref` leads to no schema (`#/components/schemas/Gone`)"),
+        beside(json!({"patternProperties": {"(": {}}})).warns("/patternProperties/(` is not a valid pattern"),
+        sound(json!({"patternProperties": {"(": {}}, "additionalProperties": false}), r#"{"a": 1}"#)
+            .warns("not a valid pattern"),
+        faulty(
+            json!({"patternProperties": {r"^[\w-.]+$": {"type": "string"}}}),
+            r#"{"a-b": 1}"#,
+            "schema /a-b: 1 is not a string",
+        ),
+        sound(json!({"not": {"type": "text"}}), "1").warns("/not/type` is not a type"),
+        sound(json!({"not": {"format": "phone"}}), r#""a""#).warns("/not/format` is a format that is not checked"),
+        faulty(json!({"not": {"type": "integer"}}), "1", "schema : 1 matches the schema under `not`"),
         sound(json!({"oneOf": [{"type": "integer"}, named("Gone")]}), "1").warns("/oneOf/1/$ref` leads to no schema"),
         Case::new(json!({"200": {"$ref": "#/components/responses/Gone"}}), 200, "1", &[])
             .warns("only the status is checked"),

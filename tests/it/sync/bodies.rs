@@ -131,3 +131,48 @@ async fn another_media_type_replaces_only_an_untouched_body() {
         shop.assert_reviews(&synced, &[("a kind of body that the operation no longer takes", "mine")]);
     }
 }
+
+#[tokio::test]
+async fn a_body_with_the_imported_values_keeps_its_comments() {
+    let version = |name: &str, count: u8| {
+        let tags = json!({"type": "array", "items": text("a"), "minItems": count});
+        let cat = object(&["name"], json!({"name": text(name), "tags": tags}));
+        taking("application/json", json!({"oneOf": [cat, object(&["trick"], json!({}))]}))
+    };
+    let shop = Imported::from(&version("Rex", 1), "yml").await;
+    let body = "{\n  // Ask the pets team.\n  \"name\": \"Rex\", \"tags\": [\"a\" /* one */]\n}";
+    shop.edit("Add", json!({"request.body.json": body})).await;
+    let synced = shop.sync(&version("Tom", 2)).await;
+    assert_eq!(shop.request("Add").await["body"]["json"], body.replace("Rex", "Tom"));
+    shop.assert_reviews(&synced, &[("`tags` in the body has fewer items", "/* one */")]);
+}
+
+#[tokio::test]
+async fn a_first_sync_merges_a_body_or_lists_it() {
+    let with_body = |body: &str| {
+        let head =
+            "info: {name: own, type: http}\nhttp:\n  method: POST\n  url: '{{baseUrl}}/pets'\n  body:\n    type: json";
+        format!("{head}\n    data: {}\nsettings:\n  timeout: 0\n  encodeUrl: true\n", json!(body))
+    };
+    let workspace = Workspace::new()
+        .yml_collection("c")
+        .file("c/whole.yml", with_body("{ {{common}}, \"a\": 1 }"))
+        .file("c/comma.yml", with_body("{\"a\": [1,]}"))
+        .file("c/quoted.yml", with_body("{\n  \"name\": \"a\",\n  \"size\": \"l\"\n}"));
+    let shop = Imported { daemon: Daemon::start(&workspace).await, workspace, format: "yml" };
+    let schema = object(&["name"], json!({"name": text("Rex"), "size": {"enum": ["s"]}}));
+    let synced = shop.sync(&taking("application/json", schema)).await;
+    assert_eq!(shop.request("comma").await["body"]["json"], r#"{"a": [1,], "name": "Rex"}"#);
+    shop.assert_reviews(&synced, &[("updated by hand", "{{common}}"), ("`size` in the body is not", "size")]);
+}
+
+#[tokio::test]
+async fn a_required_property_that_is_no_longer_read_only_is_added() {
+    let version = |is_read_only: bool| {
+        taking("application/json", object(&["id"], json!({"id": {"type": "integer", "readOnly": is_read_only}})))
+    };
+    let shop = Imported::from(&version(true), "yml").await;
+    shop.edit("Add", json!({"request.body.json": r#"{"mine": 2}"#})).await;
+    shop.sync(&version(false)).await;
+    assert_eq!(shop.request("Add").await["body"]["json"], r#"{"mine": 2, "id": 1}"#);
+}

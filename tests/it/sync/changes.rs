@@ -36,6 +36,52 @@ async fn each_change_is_named_and_judged() {
         ),
         (output(a.clone()), output(json!({"allOf": [a, b]})), "the response gained the property `v.b`"),
         (output(tree.clone()), output(tree), "! the response lost the property `v.girth`"),
+        (
+            input(json!({"type": "number", "exclusiveMinimum": 0})),
+            input(json!({"minimum": 0})),
+            "`v` in the body now has the `minimum` 0",
+        ),
+        (
+            input(json!({"maxLength": 9})),
+            input(json!({"allOf": [{"maxLength": 9}, {"maxLength": 8}]})),
+            "! `v` in the body now has the `maxLength` 8",
+        ),
+        (
+            input(json!({"enum": [1, 2]})),
+            input(json!({"allOf": [{"enum": [1, 2]}, {"enum": [1]}]})),
+            "! `v` in the body can no longer be 2",
+        ),
+        (
+            input(string.clone()),
+            input(json!({"oneOf": [{"type": "string", "format": "uuid"}, {"type": "string", "format": "email"}]})),
+            "! `v` in the body must now fit one of several alternatives",
+        ),
+        (input(json!({"enum": [1, 2]})), input(json!({"oneOf": [{"const": 1}, {"const": 2}]})), ""),
+        (
+            input(json!({"required": ["id"], "properties": {"id": {"readOnly": true}}})),
+            input(json!({"required": ["id"], "properties": {"id": {}}})),
+            "! the body now requires the property `v.id`",
+        ),
+        (
+            input(json!({"$ref": "#/components/schemas/Name"})),
+            input(json!({"$ref": "#/components/schemas/Name", "maxLength": 7})),
+            "",
+        ),
+        (
+            json!({"requestBody": {"content": {"application/json": {}}}}),
+            json!({"requestBody": {"content": {"image/*": {}}}}),
+            "! the body can no longer be `application/json`",
+        ),
+        (
+            json!({"responses": {"200": {"content": {"application/json": {}}}}}),
+            json!({"responses": {"200": {"content": {"application/xml": {}}}}}),
+            "! the response can no longer be `application/json`",
+        ),
+        (
+            output(json!({"additionalProperties": {"type": "string", "nullable": true}})),
+            output(json!({"additionalProperties": {"type": "integer"}})),
+            "! the type of `v.*` in the response changed from string or null to integer",
+        ),
         (output(json!({"oneOf": [a, b]})), output(json!({"oneOf": [b, a]})), ""),
         (output(json!({"type": "string", "nullable": true})), output(json!({"anyOf": [string, {"type": "null"}]})), ""),
         (json!({"summary": "Old", "description": "Old"}), json!({"summary": "New", "description": "New"}), ""),
@@ -48,7 +94,7 @@ async fn each_change_is_named_and_judged() {
         if !is_new {
             properties["girth"] = json!({"type": "number"});
         }
-        description["components"] = json!({"schemas": {"Tree": {"properties": properties}}});
+        description["components"] = json!({"schemas": {"Tree": {"properties": properties}, "Name": string}});
         description
     };
     let synced = Imported::from(&version(false), "yml").await.sync(&version(true)).await;

@@ -2,14 +2,6 @@
 
 use super::*;
 
-const KEPT: &str = "c/resources/spec/openapi.json";
-
-/// Describes a GET for each path, in the folder `pets` and named after the path's last word.
-fn gets(paths: &[&str]) -> Value {
-    let operation = |path: &str| json!({"get": {"summary": path.rsplit('/').next(), "tags": ["pets"]}});
-    describe(paths.iter().map(|path| (*path, operation(path))).collect())
-}
-
 #[tokio::test]
 async fn a_removed_operation_is_listed_until_its_requests_are_deleted() {
     for format in FORMATS {
@@ -44,7 +36,7 @@ async fn a_new_operation_becomes_the_file_that_an_import_would_write() {
         let expected = [
             ("GET /toys", "pets/toys"),
             ("GET /pets/mine", "pets/mine"),
-            ("POST /owners", "resources 2/Add"),
+            ("POST /owners", "_resources/Add"),
             ("GET /ping", "Ping"),
         ];
         assert_eq!(
@@ -144,4 +136,56 @@ async fn a_sync_with_the_kept_description_itself_says_so() {
     let shop = Imported::from(&gets(&["/toys"]), "yml").await;
     let synced = shop.daemon.call("bruno_sync_openapi", json!({"collection_path": "c", "source_path": KEPT})).await;
     assert!(synced["warnings"].to_string().contains("compared with itself"), "{synced}");
+}
+
+#[tokio::test]
+async fn a_new_request_gets_the_described_auth_or_a_warning() {
+    let secured = |paths, scheme: Value| {
+        let mut description = gets(paths);
+        description["components"] = json!({"securitySchemes": {"login": scheme}});
+        description["security"] = json!([{"login": []}]);
+        description
+    };
+    let new = secured(&["/toys", "/cats"], json!({"type": "http", "scheme": "bearer"}));
+
+    let workspace = Workspace::new().bru_collection("c");
+    sync(&Daemon::start(&workspace).await, &new, json!({})).await.unwrap();
+    assert!(workspace.read("c/pets/cats.bru").contains("token: {{login}}"));
+
+    let shop =
+        Imported::from(&secured(&["/toys"], json!({"type": "apiKey", "in": "header", "name": "X-Key"})), "yml").await;
+    let warnings = shop.sync(&new).await["warnings"].to_string();
+    assert!(warnings.contains("inherits another auth than the description asks for (`cats`)"), "{warnings}");
+    assert_eq!(shop.request("pets/cats").await["auth"]["mode"], "inherit");
+}
+
+#[tokio::test]
+async fn only_a_broken_reference_that_hides_a_known_part_stops_a_sync() {
+    let version = |path: &str, schema: Value| {
+        let operation = json!({"operationId": "get", "responses": {"200": content(schema)}});
+        describe(json!({path: {"get": operation}, "/old": {"get": {"responses": {"200": {"$ref": "#/gone/Pet"}}}}}))
+    };
+    let shop = Imported::from(&version("/a", json!({"type": "object"})), "yml").await;
+    let error = sync(&shop.daemon, &version("/b", json!({"$ref": "#/schemas/Pet"})), json!({})).await.unwrap_err();
+    assert!(error.to_string().contains("`#/schemas/Pet`"), "{error}");
+
+    let mut new = version("/a", json!({"type": "object"}));
+    new["info"]["description"] = json!({"$ref": "./intro.md"});
+    new["paths"]["/a"]["get"]["x-codeSamples"] = json!([{"source": {"$ref": "./get.sh"}}]);
+    new["paths"]["/new"] =
+        json!({"get": {"responses": {"200": content(json!({"$ref": "https://shop.invalid/a.json"}))}}});
+    let synced = shop.sync(&new).await;
+    assert!(
+        synced["added"][0]["operation"] == "GET /new" && synced["warnings"].to_string().contains("it is a URL"),
+        "{synced}"
+    );
+}
+
+#[tokio::test]
+async fn an_operation_of_fastapi_is_followed_though_its_id_changes() {
+    let version = |path: &str, id: &str| describe(json!({path: {"get": {"summary": "Get", "operationId": id}}}));
+    let shop = Imported::from(&version("/pets/{id}", "get_pet_pets__id__get"), "yml").await;
+    let synced = shop.sync(&version("/v2/pets/{id}", "get_pet_v2_pets__id__get")).await;
+    assert_eq!((&synced["added"], &synced["removed"]), (&json!([]), &json!([])));
+    assert_eq!(shop.request("Get").await["url"], "{{baseUrl}}/v2/pets/:id");
 }

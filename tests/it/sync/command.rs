@@ -11,7 +11,8 @@ async fn check_fails_until_the_collection_is_synced() {
     let served = version("/animals", "201");
     let api = Api::with(axum::Router::new().route("/new.json", axum::routing::get(async move || served))).await;
     let workspace = Workspace::new().file("old.json", version("/pets", "200"));
-    exits(0, &workspace, ".", "import -s old.json -o c").await;
+    let imported = exits(0, &workspace, ".", "import -s old.json -o c").await.stdout;
+    assert!(imported.ends_with("The description is kept at c/resources/spec/openapi.json\n"), "{imported}");
     let (before, new) = (files(&workspace), api.url("/new.json"));
 
     exits(0, &workspace, "c", "sync -s ../old.json --check").await;
@@ -40,4 +41,15 @@ async fn check_fails_until_the_collection_is_synced() {
     );
     exits(0, &workspace, ".", &format!("sync c -s {new} --check")).await;
     exits(4, &workspace, ".", "sync -s old.json").await;
+}
+
+#[tokio::test]
+async fn the_last_line_counts_the_requests_of_removed_operations() {
+    let workspace = Workspace::new()
+        .file("old.json", gets(&["/toys", "/cats"]).to_string())
+        .file("new.json", gets(&["/toys"]).to_string());
+    exits(0, &workspace, ".", "import -s old.json -o c").await;
+    let checked = exits(0, &workspace, ".", "sync c -s new.json --check").await.stdout;
+    assert!(checked.ends_with("0 lines to review, 1 request left with no operation\n"), "{checked}");
+    exits(1, &workspace, ".", "sync c -s new.json --check --delete-removed").await;
 }

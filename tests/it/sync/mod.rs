@@ -4,14 +4,19 @@ mod bodies;
 mod changes;
 mod collections;
 mod command;
+mod generated;
+mod kept;
 mod parameters;
 mod review;
+mod servers;
+mod versions;
 
 use std::collections::BTreeMap;
 
 use crate::support::*;
 
 const FORMATS: [&str; 2] = ["yml", "bru"];
+const KEPT: &str = "c/resources/spec/openapi.json";
 
 /// A daemon with the collection `c`, which was imported from a description.
 struct Imported {
@@ -77,6 +82,12 @@ async fn sync(daemon: &Daemon, description: &Value, mut arguments: Value) -> Res
 
 fn describe(paths: Value) -> Value {
     json!({"openapi": "3.0.3", "info": {"title": "Shop"}, "servers": [{"url": "http://shop.test/v1"}], "paths": paths})
+}
+
+/// Describes a GET for each path, in the folder `pets` and named after the path's last word.
+fn gets(paths: &[&str]) -> Value {
+    let operation = |path: &str| json!({"get": {"summary": path.rsplit('/').next(), "tags": ["pets"]}});
+    describe(paths.iter().map(|path| (*path, operation(path))).collect())
 }
 
 fn content(schema: Value) -> Value {

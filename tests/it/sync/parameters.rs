@@ -110,10 +110,14 @@ async fn an_input_that_is_sent_already_is_not_added_and_cookies_share_a_header()
     let own = bru("GET", "{{baseUrl}}/a?page=2&flag").block("headers", "cookie: gone=1; mine=2");
     shop.workspace.write("c/f/own.bru", own.block("settings", "encodeUrl: true"));
 
-    shop.sync(&new).await;
+    shop.assert_reviews(
+        &shop.sync(&new).await,
+        &[("the cookie `gone`, which the operation no longer takes", "gone=1")],
+    );
+    assert!(!rows(&shop.request("One").await["headers"]).contains("gone"));
     let request = shop.request("f/own").await;
     assert_eq!(request["url"], "{{baseUrl}}/a?page=2&flag&q=a b");
-    assert_eq!((&*rows(&request["params"]), &*rows(&request["headers"])), ("q=a b", "cookie=mine=2; shop=a b"));
+    assert_eq!((&*rows(&request["params"]), &*rows(&request["headers"])), ("q=a b", "cookie=gone=1; mine=2; shop=a b"));
 }
 
 #[tokio::test]
@@ -127,4 +131,25 @@ async fn a_spelt_out_base_path_follows_its_server_and_an_environment_does_not() 
     assert_eq!((&shop.request("own").await["url"], &synced["updated"]), (&json!("{{host}}/v2/pets"), &json!(1)));
     assert!(synced["warnings"][0].as_str().unwrap().contains("http://shop.test/v2"), "{synced:#}");
     assert!(shop.workspace.read("c/environments/shop.test.yml").contains("/v1"));
+}
+
+#[tokio::test]
+async fn a_value_that_equals_the_example_is_the_users_in_a_request_written_by_hand() {
+    let version = |statuses: &[&str], id: &str, body: Value| {
+        let status = json!({"in": "query", "name": "status", "required": true, "schema": {"enum": statuses}});
+        let mut description = one("put", "/pets/{id}", &[parameter("path", "id", true, id), status]);
+        description["paths"]["/pets/{id}"]["put"]["requestBody"] = content(json!({"properties": body}));
+        description
+    };
+    let old = version(&["new", "sold"], "1", json!({"active": {"type": "boolean"}, "age": {"type": "integer"}}));
+    let shop = Imported::from(&old, "yml").await;
+    let own = shop.request("One").await;
+    shop.create("own", own.clone()).await;
+
+    let synced = shop
+        .sync(&version(&["lost", "new", "sold"], "42", json!({"active": {"type": "boolean", "default": false}})))
+        .await;
+    assert_eq!((shop.request("own").await, &*rows(&shop.request("One").await["params"])), (own, "id=42 status=lost"));
+    shop.assert_reviews(&synced, &[("sends `age`, which the body no longer has", "\"age\"")]);
+    assert!(synced["changed"].to_string().contains("the example of the path parameter `id` changed"), "{synced}");
 }

@@ -8,7 +8,7 @@ fn version(is_new: bool) -> Value {
         pet["properties"]["nick"] = json!({"properties": {"short": {"type": "string"}}});
     }
     let owner = json!({"properties": {"nick": {"type": "string"}}});
-    let body = json!({"allOf": [pet, {"properties": {"owner": owner, "pets": {"type": "array", "items": pet}}}]});
+    let body = json!({"allOf": [pet, {"properties": {"owner": owner, "pets": {"type": "array", "items": pet}, "byId": {"additionalProperties": pet}}}]});
     let status = if is_new { "201" } else { "200" };
     describe(json!({"/pet": {"get": {"summary": "Get", "tags": ["pets"], "responses": {status: content(body)}}}}))
 }
@@ -23,6 +23,14 @@ async fn each_way_of_reading_a_lost_property_is_listed_on_its_line() {
         ("nick", "expect(data).to.have.property('nick');"),
         ("nick", "data.hasOwnProperty('nick');"),
         ("nick", "(({ pm }) => pm.response.json().nick);"),
+        ("nick", "expect(data).to.be.an('object').that.includes({ nick: 1 });"),
+        ("pets[].nick", "expect(data).to.deep.equal({ pets: [{ name: 1, nick: 2 }] });"),
+        ("nick", "expect(data).to.have.all.keys(['name', 'nick']);"),
+        ("nick", "'nick' in data;"),
+        ("nick", "(data.name ? data : {}).nick;"),
+        ("nick", "({ ...data }).nick;"),
+        ("nick", "JSON.parse(responseBody).nick;"),
+        ("byId.abc.nick", "data.byId.abc.nick;"),
         ("pets.nick", "res('pets[0].nick');"),
         ("pets[].nick", "data.pets.forEach((pet) => pet.nick);"),
         ("pets[].nick", "for (const each of data.pets) each.nick;"),
@@ -65,4 +73,14 @@ async fn each_way_of_reading_a_lost_property_is_listed_on_its_line() {
         let after = shop.request("pets/Get").await;
         assert!(["tests", "assertions", "vars", "auth"].iter().all(|key| before[key] == after[key]), "{after:#}");
     }
+}
+
+#[tokio::test]
+async fn a_body_that_is_handed_to_a_function_may_be_read_there() {
+    let script = "function check(pet) {\n  return pet.nick;\n}\ncheck(res.body);\n_.get(res.body, 'pets[0].nick');\n\
+        _.get(res.body, 'owner.nick');\nreq.body.nick;";
+    let shop = Imported::from(&version(false), "yml").await;
+    shop.edit("pets/Get", json!({"request.tests": script, "request.assertions": []})).await;
+    let expected = [("may read `nick`", "return pet.nick"), ("may read `pets.nick`", "pets[0].nick")];
+    shop.assert_reviews(&shop.sync(&version(true)).await, &expected);
 }

@@ -3,11 +3,11 @@
 use serde_json::Value;
 
 use super::json_edits::JsonEdits;
-use super::json_text::{Content, Member, Node};
-use super::{Notes, Place};
+use super::json_text::{Content, JsonMember, JsonNode};
+use super::notes::{MergeNotes, ReviewPlace};
 use crate::import::openapi::{Reader, example_value};
-use crate::import::sync::compare::kinds;
-use crate::openapi::{Pointer, Schema};
+use crate::model::lenient::LenientJson;
+use crate::openapi::{Direction, Pointer, Schema};
 
 /// Branches that are nested deeper than this are not chosen among.
 const BRANCH_LEVELS: usize = 8;
@@ -24,9 +24,9 @@ pub struct Expected<'a, 'v> {
 pub fn merge<'a>(
     reader: &mut Reader<'a>,
     text: &str,
-    root: &Node,
+    root: &JsonNode,
     [old, new]: [Expected<'a, '_>; 2],
-    notes: &mut Notes,
+    notes: &mut MergeNotes,
 ) -> String {
     let is_untouched = old.sample.is_some_and(|sample| root.equals(sample));
     let mut merger = Merger { reader, edits: JsonEdits::new(text), is_untouched, notes };
@@ -39,7 +39,7 @@ struct Merger<'a, 'm> {
     edits: JsonEdits<'m>,
     /// A body that is still as import wrote it also gains the new optional keys.
     is_untouched: bool,
-    notes: &'m mut Notes,
+    notes: &'m mut MergeNotes,
 }
 
 impl<'a, 'v> Expected<'a, 'v> {
@@ -53,17 +53,19 @@ impl<'a, 'v> Expected<'a, 'v> {
 }
 
 impl<'a> Merger<'a, '_> {
-    fn value(&mut self, node: &Node, pointer: &Pointer, mut old: Expected<'a, '_>, mut new: Expected<'a, '_>) {
-        let has_branches = !new.schema.branches().is_empty();
+    fn value(&mut self, node: &JsonNode, pointer: &Pointer, mut old: Expected<'a, '_>, mut new: Expected<'a, '_>) {
+        let branch = closest_branch(&new.schema, node).map(|(index, _)| index);
         if let (Some(before), Some(after)) = (old.sample, new.sample)
             && before != after
             && node.equals(before)
-            && (has_branches || !has_same_layout(before, after))
+            && !node.has_comment
+            // The first branch may be another one now, whose sample has nothing in common with the old one.
+            && (!has_same_layout(before, after) || (branch.is_some() && self.edits.is_written_as(node, before)))
         {
             return self.edits.replace(node, after);
         }
-        if has_branches {
-            // The sample is that of the first branch, and the user may have chosen another.
+        if branch.is_some_and(|index| index > 0) {
+            // The sample is that of the first branch, and the user has chosen another.
             new.sample = None;
         }
         old.schema = with_closest_branch(old.schema, node, 0);
@@ -79,10 +81,10 @@ impl<'a> Merger<'a, '_> {
             }
             // The validator cannot judge a variable, but in quotes it gives a string.
             Content::Scalar(_) if node.is_variable() => {
-                let allowed = kinds(&new.schema);
-                if kinds(&old.schema).contains("string") && !allowed.is_empty() && !allowed.contains("string") {
+                let allowed = new.schema.types();
+                if old.schema.types().contains("string") && !allowed.is_empty() && !allowed.contains("string") {
                     let message = format!("sends `{}` as a string, which it no longer is", shown(pointer));
-                    self.notes.review(Place::Json(pointer.clone()), message);
+                    self.notes.review(ReviewPlace::Json(pointer.clone()), message);
                 }
             }
             _ => {}
@@ -91,23 +93,23 @@ impl<'a> Merger<'a, '_> {
 
     fn object(
         &mut self,
-        node: &Node,
-        members: &[Member],
+        node: &JsonNode,
+        members: &[JsonMember],
         pointer: &Pointer,
         old: &Expected<'a, '_>,
         new: &Expected<'a, '_>,
     ) {
         let (old_anywhere, new_anywhere) = (old.schema.with_all_branches(), new.schema.with_all_branches());
         let mut is_removed = vec![false; members.len()];
-        for (index, Member { key, value, .. }) in members.iter().enumerate() {
+        for (index, JsonMember { key, value, .. }) in members.iter().enumerate() {
             let (before, after, place) = (old.property(key), new.property(key), pointer.child(key));
             if takes(&new_anywhere, key) || after.sample.is_some() {
                 self.value(value, &place, before, after);
-            } else if before.sample.is_some_and(|sample| value.equals(sample)) {
+            } else if !value.has_comment && before.sample.is_some_and(|sample| value.equals(sample)) {
                 is_removed[index] = takes(&old_anywhere, key) || new.sample.is_some();
             } else if takes(&old_anywhere, key) {
                 let message = format!("sends `{}`, which the body no longer has", shown(&place));
-                self.notes.review(Place::Json(place), message);
+                self.notes.review(ReviewPlace::Json(place), message);
             }
         }
 
@@ -115,9 +117,11 @@ impl<'a> Merger<'a, '_> {
         let mut added = Vec::new();
         for name in new.schema.declared_names().filter(|name| node.member(name).is_none()) {
             let property = new.property(name);
-            if new_required.contains(name) && !old_required.contains(name) && !property.schema.is_read_only() {
+            let is_sent = |schema: &Schema| !schema.is_hidden(Direction::Request);
+            let was_required = old_required.contains(name) && is_sent(&old.schema.property(name));
+            if new_required.contains(name) && is_sent(&property.schema) && !was_required {
                 let shown = shown(&pointer.child(name));
-                self.notes.changes.add(format!("the body requires the property `{shown}`, which was missing"), true);
+                self.notes.edits.add(format!("the body requires the property `{shown}`, which was missing"), true);
                 added.push((name, self.sample(&property)));
             } else if let (true, Some(sample)) = (self.is_untouched, property.sample) {
                 added.push((name, sample.clone()));
@@ -133,14 +137,14 @@ impl<'a> Merger<'a, '_> {
     }
 
     fn sample(&mut self, property: &Expected<'a, '_>) -> Value {
-        let schema = Schema::of(self.reader.description, property.schema.subschemas.iter().copied());
+        let schema = property.schema.with_first_branches();
         property.sample.cloned().or_else(|| example_value(self.reader, &Value::Null, &schema)).unwrap_or_default()
     }
 }
 
 /// Returns whether a request may send the property.
 fn takes(schema: &Schema, name: &str) -> bool {
-    schema.has_property(name) && !schema.property(name).is_read_only()
+    schema.has_property(name) && !schema.property(name).is_hidden(Direction::Request)
 }
 
 /// Returns whether one value can become the other by changing what is inside it.
@@ -153,30 +157,31 @@ fn has_same_layout(before: &Value, after: &Value) -> bool {
 }
 
 /// Adds the branch of a `oneOf` or `anyOf` that is most like `node`.
-fn with_closest_branch<'a>(schema: Schema<'a>, node: &Node, level: usize) -> Schema<'a> {
-    let branches = schema.branches().into_iter().rev();
-    match branches.max_by_key(|branch| likeness(&schema, branch, node)) {
-        Some(branch) if level < BRANCH_LEVELS => schema.joined(&with_closest_branch(branch, node, level + 1)),
+fn with_closest_branch<'a>(schema: Schema<'a>, node: &JsonNode, level: usize) -> Schema<'a> {
+    match closest_branch(&schema, node) {
+        Some((_, branch)) if level < BRANCH_LEVELS => schema.joined(&with_closest_branch(branch, node, level + 1)),
         _ => schema,
     }
 }
 
+/// Returns the branch with its index. Of equally close ones it is the first.
+fn closest_branch<'a>(schema: &Schema<'a>, node: &JsonNode) -> Option<(usize, Schema<'a>)> {
+    schema.branches().into_iter().enumerate().rev().max_by_key(|(_, branch)| likeness(schema, branch, node))
+}
+
 /// Ranks a branch by the discriminator, by its type, by the keys that fit it, and by how few required keys are missing.
-fn likeness(parent: &Schema, branch: &Schema, node: &Node) -> (bool, bool, isize, isize) {
+fn likeness<'a>(parent: &Schema<'a>, branch: &Schema<'a>, node: &JsonNode) -> (bool, bool, isize, isize) {
     let members = match &node.content {
         Content::Object(members) => members,
         Content::List(_) => return (false, branch.kind() == "array", 0, 0),
         _ => return (false, !matches!(branch.kind(), "array" | "object"), 0, 0),
     };
-    let discriminator = parent.get("discriminator");
-    let chosen =
-        discriminator["propertyName"].as_str().and_then(|name| node.member(name)).map(|member| member.value.to_value());
-    let target =
-        chosen.as_ref().and_then(Value::as_str).map(|name| discriminator["mapping"][name].as_str().unwrap_or(name));
-    let is_chosen = target.is_some_and(|target| target.rsplit('/').next() == branch.text("$ref").rsplit('/').next());
+    let is_chosen = parent.discriminator_values(branch).is_some_and(|(name, values)| {
+        node.member(name).is_some_and(|member| values.contains(&member.value.to_value().to_plain_text()))
+    });
 
     let anywhere = branch.with_all_branches();
-    let fit = |member: &Member| {
+    let fit = |member: &JsonMember| {
         let property = anywhere.property(&member.key);
         let listed = property.get("enum").as_array().into_iter().flatten().chain(property.all("const"));
         match Vec::from_iter(listed) {
@@ -192,5 +197,5 @@ fn likeness(parent: &Schema, branch: &Schema, node: &Node) -> (bool, bool, isize
 
 /// Writes the pointer `/owner/name` as `owner.name`.
 pub fn shown(pointer: &Pointer) -> String {
-    pointer.as_str().trim_start_matches('/').replace('/', ".").replace("~1", "/").replace("~0", "~")
+    Vec::from_iter(pointer.keys()).join(".")
 }

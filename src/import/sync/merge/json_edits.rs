@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::json_text::{Member, Node};
+use super::json_text::{JsonMember, JsonNode};
 use crate::import::openapi::escape_placeholders;
 
 const INDENT: &str = "  ";
@@ -20,13 +20,24 @@ impl<'a> JsonEdits<'a> {
         Self { text, line_break: if text.contains("\r\n") { "\r\n" } else { "\n" }, replacements: Vec::new() }
     }
 
-    pub fn replace(&mut self, node: &Node, value: &Value) {
+    pub fn replace(&mut self, node: &JsonNode, value: &Value) {
         let written = self.written(value, self.indent_at(node.span.start));
         self.replacements.push((node.span.clone(), written));
     }
 
+    /// Returns whether `node` is `value`, laid out as [`Self::replace`] would write it.
+    pub fn is_written_as(&self, node: &JsonNode, value: &Value) -> bool {
+        self.text[node.span.clone()] == self.written(value, self.indent_at(node.span.start))
+    }
+
     /// Removes the members for which `is_removed` is true, and adds `added` at the end of `object`.
-    pub fn change_members(&mut self, object: &Node, members: &[Member], is_removed: &[bool], added: &[(&str, Value)]) {
+    pub fn change_members(
+        &mut self,
+        object: &JsonNode,
+        members: &[JsonMember],
+        is_removed: &[bool],
+        added: &[(&str, Value)],
+    ) {
         let mut last_kept = None;
         for (member, is_removed) in members.iter().zip(is_removed) {
             if *is_removed {
@@ -56,7 +67,7 @@ impl<'a> JsonEdits<'a> {
         text + &self.text[copied..]
     }
 
-    fn remove(&mut self, member: &Member, is_first: bool) {
+    fn remove(&mut self, member: &JsonMember, is_first: bool) {
         let end = member.comma.map_or(member.value.span.end, |comma| comma + 1);
         let before = self.text[..member.start].trim_end_matches([' ', '\t']);
         let after = self.text[end..].trim_start_matches([' ', '\t']);
@@ -69,7 +80,7 @@ impl<'a> JsonEdits<'a> {
     }
 
     /// New members get lines of their own if the object's last member has one, or if the object is empty.
-    fn add(&mut self, object: &Node, members: &[Member], added: &[(&str, Value)]) {
+    fn add(&mut self, object: &JsonNode, members: &[JsonMember], added: &[(&str, Value)]) {
         if added.is_empty() {
             return;
         }
@@ -161,7 +172,7 @@ mod tests {
             let kept = members.iter().zip(&is_removed).filter(|(_, is_removed)| !**is_removed);
             let kept = kept.map(|(member, _)| (member.key.as_str(), member.value.to_value()));
             let after = parse(&edited);
-            prop_assert_eq!(after.as_ref().map(Node::to_value), Some(kept.chain(added.iter().cloned()).collect()), "{}", edited);
+            prop_assert_eq!(after.as_ref().map(JsonNode::to_value), Some(kept.chain(added.iter().cloned()).collect()), "{}", edited);
             let Content::Object(left) = after.unwrap().content else { panic!("{edited}") };
             prop_assert!(left.last().is_none_or(|last| last.comma.is_none()), "{}", edited);
         }

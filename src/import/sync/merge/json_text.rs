@@ -8,37 +8,38 @@ use crate::model::limits::{JSON_VALUES, NESTING};
 use crate::openapi::Pointer;
 use crate::variables::placeholders;
 
-pub struct Node {
+pub struct JsonNode {
     pub span: Range<usize>,
     pub content: Content,
+    pub has_comment: bool,
 }
 
 pub enum Content {
-    Object(Vec<Member>),
-    List(Vec<Node>),
+    Object(Vec<JsonMember>),
+    List(Vec<JsonNode>),
     Scalar(Value),
     /// This is a placeholder outside quotes, which can stand for any value.
     Placeholder,
 }
 
-pub struct Member {
+pub struct JsonMember {
     pub key: String,
     /// This is the offset of the key's opening quote.
     pub start: usize,
-    pub value: Node,
+    pub value: JsonNode,
     /// This is the offset of the comma after the value.
     pub comma: Option<usize>,
 }
 
 /// Returns `None` if the text is not JSON, or if a placeholder stands for more than a value.
-pub fn parse(text: &str) -> Option<Node> {
-    let mut parser = Parser { text, at: 0, values: 0 };
+pub fn parse(text: &str) -> Option<JsonNode> {
+    let mut parser = Parser { text, at: 0, values: 0, comments: 0 };
     let node = parser.value(0)?;
     parser.skip_blanks();
     if parser.at == text.len() { Some(node) } else { None }
 }
 
-impl Node {
+impl JsonNode {
     /// A placeholder outside quotes becomes null.
     pub fn to_value(&self) -> Value {
         match &self.content {
@@ -52,7 +53,8 @@ impl Node {
     pub fn equals(&self, other: &Value) -> bool {
         match (&self.content, other) {
             (Content::Object(members), Value::Object(fields)) => {
-                let is_same = |member: &Member| fields.get(&member.key).is_some_and(|field| member.value.equals(field));
+                let is_same =
+                    |member: &JsonMember| fields.get(&member.key).is_some_and(|field| member.value.equals(field));
                 members.len() == fields.len() && members.iter().all(is_same)
             }
             (Content::List(items), Value::Array(others)) => {
@@ -72,7 +74,7 @@ impl Node {
         }
     }
 
-    pub fn member(&self, key: &str) -> Option<&Member> {
+    pub fn member(&self, key: &str) -> Option<&JsonMember> {
         match &self.content {
             Content::Object(members) => members.iter().rfind(|member| member.key == key),
             _ => None,
@@ -82,7 +84,7 @@ impl Node {
     /// Follows a JSON Pointer as far as it leads. Returns the value there, and the offset of its key if it has one.
     pub fn nearest(&self, pointer: &Pointer) -> (&Self, usize) {
         let mut found = (self, self.span.start);
-        for key in pointer.as_str().split('/').skip(1).map(|key| key.replace("~1", "/").replace("~0", "~")) {
+        for key in pointer.keys() {
             let inner = match &found.0.content {
                 Content::List(items) => {
                     key.parse().ok().and_then(|at: usize| items.get(at)).map(|item| (item, item.span.start))
@@ -100,6 +102,7 @@ struct Parser<'a> {
     text: &'a str,
     at: usize,
     values: usize,
+    comments: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -116,6 +119,7 @@ impl<'a> Parser<'a> {
                 Some("/*") => "*/",
                 _ => return,
             };
+            self.comments += 1;
             self.at = self.text.len() - self.rest()[2..].split_once(end).map_or(0, |(_, after)| after.len());
         }
     }
@@ -130,13 +134,13 @@ impl<'a> Parser<'a> {
         Some(self.at - 1)
     }
 
-    fn value(&mut self, depth: usize) -> Option<Node> {
+    fn value(&mut self, depth: usize) -> Option<JsonNode> {
         self.skip_blanks();
         self.values += 1;
         if depth >= NESTING || self.values > JSON_VALUES {
             return None;
         }
-        let start = self.at;
+        let (start, comments) = (self.at, self.comments);
         let content = if self.rest().starts_with('"') {
             Content::Scalar(self.string()?.into())
         } else if !self.rest().starts_with("{{") && self.take('{').is_some() {
@@ -146,29 +150,30 @@ impl<'a> Parser<'a> {
         } else {
             self.word()?
         };
-        Some(Node { span: start..self.at, content })
+        Some(JsonNode { span: start..self.at, content, has_comment: self.comments > comments })
     }
 
-    fn members(&mut self, depth: usize) -> Option<Vec<Member>> {
-        let mut members = Vec::<Member>::new();
+    fn members(&mut self, depth: usize) -> Option<Vec<JsonMember>> {
+        let mut members = Vec::<JsonMember>::new();
         while self.take('}').is_none() {
             if members.last().is_some_and(|last| last.comma.is_none()) {
                 return None;
             }
             let (start, key) = (self.at, self.string()?);
             self.take(':')?;
-            members.push(Member { key, start, value: self.value(depth + 1)?, comma: self.take(',') });
+            members.push(JsonMember { key, start, value: self.value(depth + 1)?, comma: self.take(',') });
         }
         Some(members)
     }
 
-    fn items(&mut self, depth: usize) -> Option<Vec<Node>> {
-        let mut items = Vec::new();
+    fn items(&mut self, depth: usize) -> Option<Vec<JsonNode>> {
+        let (mut items, mut may_go_on) = (Vec::new(), true);
         while self.take(']').is_none() {
-            if !items.is_empty() {
-                self.take(',')?;
+            if !may_go_on {
+                return None;
             }
             items.push(self.value(depth + 1)?);
+            may_go_on = self.take(',').is_some();
         }
         Some(items)
     }

@@ -1,7 +1,8 @@
 //! Brings one request up to a new version of its operation, by a three-way merge.
 //!
 //! The two other sides are the inputs that import writes for the old and for the new version, which are called the
-//! samples here. A value that equals the old sample is the description's, and any other is the user's.
+//! samples here. In a generated request, a value that equals the old sample is the description's. Any other value is
+//! the user's.
 
 mod body;
 mod json;
@@ -15,19 +16,20 @@ mod values;
 
 use std::collections::HashSet;
 
-pub use self::notes::Notes;
-use self::notes::Place;
+pub use self::notes::MergeNotes;
 pub use self::values::Validators;
-use super::compare::Described;
+use super::members::MatchedRequest;
 use crate::import::openapi::{Reader, read_inputs};
 use crate::model::{AuthMode, Inherited, Request, RequestKind, RequestSpec};
+use crate::openapi::Described;
 
-#[derive(Clone, Copy)]
 pub struct Versions<'a> {
     /// Without an old version, a merge only adds the required inputs.
     pub old: Option<Described<'a>>,
     pub new: Described<'a>,
-    /// This is set if a body that fitted the old version may not fit the new one.
+    /// These are the old and the new name of each path parameter that both versions have.
+    pub path_parameters: Vec<(String, String)>,
+    /// This is set if a body that was written before the new version may not fit it.
     pub breaks_body: bool,
 }
 
@@ -40,6 +42,8 @@ pub struct Readers<'a> {
 struct Samples {
     old: Option<RequestSpec>,
     new: RequestSpec,
+    /// This is false for a request that the user wrote, whose values may equal the old samples by chance.
+    are_in_request: bool,
 }
 
 /// The names that a request sends through its auth, its folders or its collection. Those of headers are in lower case.
@@ -72,15 +76,14 @@ impl Inheritance {
     }
 }
 
-/// If the URL has the operation's old path, `old_path_at` is the number of segments that come before it.
 pub fn merge<'a>(
     readers: &mut Readers<'a>,
     request: &mut Request,
-    old_path_at: Option<usize>,
+    matched: &MatchedRequest,
     versions: &Versions<'a>,
     inheritance: &Inheritance,
-) -> Notes {
-    let (spec, mut notes) = (&mut request.request, Notes::default());
+) -> MergeNotes {
+    let (spec, mut notes) = (&mut request.request, MergeNotes::default());
     let mode = spec.body.mode.clone();
     let samples = Samples {
         old: readers
@@ -89,9 +92,10 @@ pub fn merge<'a>(
             .zip(versions.old)
             .map(|(reader, old)| read_inputs(reader, old.operation, Some(&mode))),
         new: read_inputs(&mut readers.new, versions.new.operation, Some(&mode)),
+        are_in_request: matched.is_generated,
     };
-    if let (Some(old), Some(base_length)) = (versions.old, old_path_at) {
-        path::merge(spec, base_length, [old, versions.new], &samples, &mut notes);
+    if let (Some(old), true) = (versions.old, matched.has_old_path) {
+        path::merge(spec, matched.base_length, [old, versions.new], &versions.path_parameters, &samples, &mut notes);
         if old.operation.method != versions.new.operation.method {
             spec.method.clone_from(&versions.new.operation.method);
         }

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use percent_encoding::percent_decode_str;
 
-use super::rows::{Row, RowMerge, Table, key_of};
-use super::{Inheritance, Notes, Samples};
+use super::rows::{Row, RowMerge, Table};
+use super::{Inheritance, MergeNotes, Samples};
 use crate::model::{Entry, Param, RequestSpec, WrittenUrl};
-use crate::openapi::Location;
+use crate::openapi::ParameterLocation;
 
 /// A run sends the query of the URL, and the table of params repeats it. Both are merged.
 pub fn merge_query(
@@ -15,7 +15,7 @@ pub fn merge_query(
     samples: &Samples,
     encodes_url: bool,
     provided: HashSet<String>,
-    notes: &mut Notes,
+    notes: &mut MergeNotes,
 ) {
     let url = WrittenUrl::split(&spec.url);
     let params = |sample: &RequestSpec| {
@@ -30,16 +30,18 @@ pub fn merge_query(
     let pairs = |sample: &RequestSpec| Vec::from_iter(params(sample).iter().map(entry));
     let disabled = Vec::from_iter(spec.params.iter().filter(|row| !row.enabled && !row.is_path_param()).map(entry));
     let pieces = Vec::from_iter(url.query.split('&').filter(|piece| !piece.is_empty()));
-    let query = merge_pairs(&pieces, disabled, &samples.row_merge(Location::Query, pairs, provided.clone()), notes);
+    let query =
+        merge_pairs(&pieces, disabled, &samples.row_merge(ParameterLocation::Query, pairs, provided.clone()), notes);
 
     let in_table =
         HashSet::<&str>::from_iter(spec.params.iter().filter(|row| row.enabled).map(|row| row.name.as_str()));
     let only_in_url = url.pairs().into_iter().filter(|(name, _)| !in_table.contains(name));
-    let provided = provided.into_iter().chain(only_in_url.map(|(name, _)| key_of(Location::Query, name))).collect();
+    let provided =
+        provided.into_iter().chain(only_in_url.map(|(name, _)| ParameterLocation::Query.key(name))).collect();
     if let Some(query) = query {
         spec.url = [url.route, if query.is_empty() { "" } else { "?" }, &query.join("&"), url.fragment].concat();
     }
-    samples.row_merge(Location::Query, params, provided).apply(&mut spec.params, notes);
+    samples.row_merge(ParameterLocation::Query, params, provided).apply(&mut spec.params, notes);
 }
 
 /// `Content-Type` is merged only if `with_content_type` is set. Credentials are auth, which is never changed.
@@ -48,7 +50,7 @@ pub fn merge_headers(
     samples: &Samples,
     inheritance: &Inheritance,
     with_content_type: bool,
-    notes: &mut Notes,
+    notes: &mut MergeNotes,
 ) {
     let is_merged = |row: &&Entry| match row.name.to_lowercase().as_str() {
         "authorization" | "cookie" => false,
@@ -56,7 +58,7 @@ pub fn merge_headers(
         _ => true,
     };
     let headers = |sample: &RequestSpec| Vec::from_iter(sample.headers.iter().filter(is_merged).cloned());
-    samples.row_merge(Location::Header, headers, inheritance.headers.clone()).apply(&mut spec.headers, notes);
+    samples.row_merge(ParameterLocation::Header, headers, inheritance.headers.clone()).apply(&mut spec.headers, notes);
     // A `Cookie` header in the request would replace the one that it inherits.
     if !inheritance.headers.contains("cookie") || spec.headers.iter().any(|row| row.enabled && is_cookie(row)) {
         merge_cookies(&mut spec.headers, samples, notes);
@@ -64,12 +66,13 @@ pub fn merge_headers(
 }
 
 /// The cookies that are sent share one header. Disabled `Cookie` headers stay as they are.
-fn merge_cookies(headers: &mut Vec<Entry>, samples: &Samples, notes: &mut Notes) {
+fn merge_cookies(headers: &mut Vec<Entry>, samples: &Samples, notes: &mut MergeNotes) {
     let cookies = |sample: &RequestSpec| cookies_in(&sample.headers);
     let disabled = Vec::from_iter(cookies_in(headers).into_iter().filter(|cookie| !cookie.enabled));
     let sent = headers.iter().rposition(|row| row.enabled && is_cookie(row));
     let pieces = sent.map_or_else(Vec::new, |at| cookie_pieces(&headers[at]).collect());
-    let merged = merge_pairs(&pieces, disabled, &samples.row_merge(Location::Cookie, cookies, HashSet::new()), notes);
+    let merged =
+        merge_pairs(&pieces, disabled, &samples.row_merge(ParameterLocation::Cookie, cookies, HashSet::new()), notes);
     match (merged, sent) {
         (None, _) => {}
         (Some(pieces), Some(at)) if pieces.is_empty() => drop(headers.remove(at)),
@@ -101,7 +104,7 @@ fn merge_pairs(
     pieces: &[&str],
     disabled: Vec<Entry>,
     merge: &RowMerge<Entry>,
-    notes: &mut Notes,
+    notes: &mut MergeNotes,
 ) -> Option<Vec<String>> {
     let mut rows = Vec::from_iter(pieces.iter().map(|piece| pair(piece)).chain(disabled));
     merge.apply(&mut rows, notes);
@@ -116,11 +119,17 @@ fn merge_pairs(
 impl Samples {
     fn row_merge<R: Row>(
         &self,
-        location: Location,
+        location: ParameterLocation,
         rows: impl Fn(&RequestSpec) -> Vec<R>,
         provided: HashSet<String>,
     ) -> RowMerge<R> {
         let table = |sample| Table::of_parameters(location, rows(sample));
-        RowMerge { location, old: self.old.as_ref().map(table), new: table(&self.new), provided }
+        RowMerge {
+            location,
+            old: self.old.as_ref().map(table),
+            new: table(&self.new),
+            follows_samples: self.are_in_request,
+            provided,
+        }
     }
 }

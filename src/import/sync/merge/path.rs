@@ -2,29 +2,30 @@
 
 use std::collections::HashMap;
 
+use super::Samples;
+use super::notes::{MergeNotes, ReviewPlace};
 use super::rows::Row;
-use super::{Notes, Place, Samples};
 use crate::import::parts::{self, placeholder, variable_name};
-use crate::import::sync::compare::Described;
 use crate::import::sync::routes::SavedUrl;
-use crate::import::sync::template::{Template, is_one_parameter};
 use crate::model::{Entry, Param, ParamKind, RequestSpec, WrittenUrl};
-use crate::openapi::{Location, fill_template};
+use crate::openapi::{Described, ParameterLocation, PathTemplate, Segment};
 
 /// The first `base_length` segments of the URL come before the operation's old path.
 pub fn merge(
     spec: &mut RequestSpec,
     base_length: usize,
     [old, new]: [Described; 2],
+    pairs: &[(String, String)],
     samples: &Samples,
-    notes: &mut Notes,
+    notes: &mut MergeNotes,
 ) {
-    let (old_path, new_path) = (Template::parse(&old.operation.path), Template::parse(&new.operation.path));
+    let (old_path, new_path) = (PathTemplate::parse(&old.operation.path), PathTemplate::parse(&new.operation.path));
     let written = spec.url.trim().to_owned();
     let url = SavedUrl::parse(&written);
     let (base, own) = url.segments.split_at(base_length);
-    let pairs = old_path.pair_parameters(&new_path);
-    follow_samples(&mut spec.params, &pairs, samples);
+    if samples.are_in_request {
+        follow_samples(&mut spec.params, pairs, samples, notes);
+    }
 
     let mut segments = moved_base(&url, base, [old, new], notes);
     let mut rest = written[WrittenUrl::split(&written).route.len()..].to_owned();
@@ -32,7 +33,7 @@ pub fn merge(
         segments.extend(own.iter().map(|segment| (*segment).to_owned()));
     } else {
         let mut mover = Mover { spec, samples, rest: &mut rest, values: HashMap::new() };
-        mover.carry_values(old_path.values_in(own), &pairs, new, notes);
+        mover.carry_values(old_path.values_in(own), pairs, new, notes);
         segments.extend(new_path.segments.iter().map(|segment| mover.fill(segment)));
     }
     let ends_with_slash = if old_path.ends_with_slash == new_path.ends_with_slash {
@@ -46,21 +47,23 @@ pub fn merge(
 }
 
 /// Gives each path param that still has its old sample the new one.
-fn follow_samples(params: &mut [Param], pairs: &[(String, String)], samples: &Samples) {
+fn follow_samples(params: &mut [Param], pairs: &[(String, String)], samples: &Samples, notes: &mut MergeNotes) {
     for (old_name, new_name) in pairs {
         let before = samples.old.as_ref().and_then(|old| path_param(&old.params, &variable_name(old_name)));
         let after = path_param(&samples.new.params, &variable_name(new_name));
         if let (Some(before), Some(after)) = (before, after)
             && let Some(row) = params.iter_mut().find(|row| row.is_path_param() && row.name == before.name)
             && row.value == before.value
+            && row.value != after.value
         {
+            notes.edits.add(format!("the example of {} changed", ParameterLocation::Path.subject(new_name)), false);
             row.value.clone_from(&after.value);
         }
     }
 }
 
 /// Returns the segments before the operation's path. A base path that the URL spells out follows its server.
-fn moved_base(url: &SavedUrl, base: &[&str], [old, new]: [Described; 2], notes: &mut Notes) -> Vec<String> {
+fn moved_base(url: &SavedUrl, base: &[&str], [old, new]: [Described; 2], notes: &mut MergeNotes) -> Vec<String> {
     let written = String::from_iter(base.iter().flat_map(|segment| ["/", segment]));
     let (before, after) = (old.description.base_paths(old.operation), new.description.base_paths(new.operation));
     let is_spelt_out = !base.is_empty() || url.origin.contains("://");
@@ -90,7 +93,7 @@ impl Mover<'_> {
         written: Vec<(String, String)>,
         pairs: &[(String, String)],
         new: Described,
-        notes: &mut Notes,
+        notes: &mut MergeNotes,
     ) {
         let (mut kept, mut gone) = (Vec::new(), Vec::new());
         for (name, text) in written {
@@ -122,27 +125,27 @@ impl Mover<'_> {
 
     /// Keeps the value of a parameter that the path no longer has as a query param, which is sent only if the operation
     /// takes it there. A value that import wrote is dropped otherwise.
-    fn move_to_query(&mut self, name: &str, text: String, new: Described, notes: &mut Notes) {
+    fn move_to_query(&mut self, name: &str, text: String, new: Described, notes: &mut MergeNotes) {
         let value = self.row_of(&text).map_or(text, |at| self.spec.params.remove(at).value);
-        let is_taken = new.operation.parameters_in(Location::Query).any(|parameter| parameter.name == name);
+        let is_taken = new.operation.parameters_in(ParameterLocation::Query).any(|parameter| parameter.name == name);
         let sample = self.samples.old.as_ref().and_then(|old| path_param(&old.params, &variable_name(name)));
         if is_taken {
             let (query, fragment) = self.rest.split_at(self.rest.len() - WrittenUrl::split(self.rest).fragment.len());
             *self.rest = parts::with_query(query, &format!("{name}={value}")) + fragment;
-        } else if sample.is_some_and(|sample| sample.value == value) {
+        } else if self.samples.are_in_request && sample.is_some_and(|sample| sample.value == value) {
             return;
         } else {
             let message = format!("the path no longer has the parameter `{name}`, whose value is kept here, disabled");
-            notes.review(Place::Row(Location::Query, name.to_owned()), message);
+            notes.review(ReviewPlace::Row(ParameterLocation::Query, name.to_owned()), message);
         }
         self.spec.params.push(parts::param(Entry { enabled: is_taken, ..Entry::new(name, value) }, ParamKind::Query));
     }
 
-    fn fill(&mut self, segment: &str) -> String {
-        let is_whole = is_one_parameter(segment);
-        fill_template(segment, |name| match self.values.get(name).cloned() {
-            // Bruno fills `:name` only where it is a whole segment.
-            Some(text) if !is_whole && !segment.ends_with(')') => {
+    fn fill(&mut self, segment: &Segment) -> String {
+        let is_whole = segment.is_one_parameter();
+        segment.fill(|name| match self.values.get(name).cloned() {
+            // Bruno fills `:name` only where it is a whole segment, or stands in the brackets of OData.
+            Some(text) if !is_whole && !segment.is_odata() => {
                 self.row_of(&text).map_or(text, |at| self.spec.params.remove(at).value)
             }
             Some(text) => text,

@@ -3,12 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
-use percent_encoding::percent_decode_str;
 
-use super::{Notes, Place};
-use crate::import::sync::compare::subject_of;
+use super::notes::{MergeNotes, ReviewPlace};
 use crate::model::{Entry, Param, ParamKind, Part};
-use crate::openapi::Location;
+use crate::openapi::ParameterLocation;
 
 pub trait Row: Clone {
     fn name(&self) -> &str;
@@ -66,10 +64,14 @@ pub struct Table<R> {
 }
 
 impl<R: Row> Table<R> {
-    pub fn new(location: Location, rows: impl IntoIterator<Item = R>, is_required: impl Fn(&R) -> bool) -> Self {
+    pub fn new(
+        location: ParameterLocation,
+        rows: impl IntoIterator<Item = R>,
+        is_required: impl Fn(&R) -> bool,
+    ) -> Self {
         let mut table = Self { rows: IndexMap::new(), required: HashSet::new() };
         for row in rows.into_iter().filter(|row| !row.is_path_param()) {
-            let key = key_of(location, row.name());
+            let key = location.key(row.name());
             if is_required(&row) {
                 table.required.insert(key.clone());
             }
@@ -79,7 +81,7 @@ impl<R: Row> Table<R> {
     }
 
     /// Import enables a parameter if it is required.
-    pub fn of_parameters(location: Location, rows: impl IntoIterator<Item = R>) -> Self {
+    pub fn of_parameters(location: ParameterLocation, rows: impl IntoIterator<Item = R>) -> Self {
         Self::new(location, rows, Row::is_enabled)
     }
 
@@ -89,19 +91,21 @@ impl<R: Row> Table<R> {
 }
 
 pub struct RowMerge<R> {
-    pub location: Location,
+    pub location: ParameterLocation,
     /// Without an old version, only the required rows are added.
     pub old: Option<Table<R>>,
     pub new: Table<R>,
+    /// This is false if the user wrote the rows, so that none is removed or gets another value.
+    pub follows_samples: bool,
     /// The request sends these names by other means, so no row is added or enabled for them.
     pub provided: HashSet<String>,
 }
 
 impl<R: Row> RowMerge<R> {
-    pub fn apply(&self, rows: &mut Vec<R>, notes: &mut Notes) {
+    pub fn apply(&self, rows: &mut Vec<R>, notes: &mut MergeNotes) {
         let mut places = HashMap::<_, Vec<_>>::new();
         for (at, row) in rows.iter().enumerate().filter(|(_, row)| !row.is_path_param()) {
-            places.entry(key_of(self.location, row.name())).or_default().push(at);
+            places.entry(self.location.key(row.name())).or_default().push(at);
         }
         // Each of the user's rows is replaced by any number of rows, and new names go into one more slot at the end.
         let mut slots = Vec::from_iter(std::mem::take(rows).into_iter().map(|row| vec![row]));
@@ -121,20 +125,19 @@ impl<R: Row> RowMerge<R> {
     }
 
     /// Merges the rows that have one name.
-    fn merge_name(&self, key: &str, rows: &mut Vec<R>, notes: &mut Notes) {
+    fn merge_name(&self, key: &str, rows: &mut Vec<R>, notes: &mut MergeNotes) {
         let (before, after) = (self.old.as_ref().map_or(&[][..], |old| old.get(key)), self.new.get(key));
         let was_required = self.old.as_ref().is_some_and(|old| old.required.contains(key));
         let is_needed = self.new.required.contains(key) && !was_required && !self.provided.contains(key);
         let was_enabled = rows.iter().any(Row::is_enabled);
-        let is_untouched = !rows.is_empty() && has_same_values(rows, before);
+        let is_untouched = self.follows_samples && !rows.is_empty() && has_same_values(rows, before);
 
         if after.is_empty() {
             if is_untouched && (!was_enabled || before.iter().any(Row::is_enabled)) {
                 rows.clear();
             } else if let Some(row) = rows.first() {
-                let message =
-                    format!("has {}, which the operation no longer takes", subject_of(self.location, row.name()));
-                notes.review(Place::Row(self.location, key.to_owned()), message);
+                let message = format!("has {}, which the operation no longer takes", self.location.subject(row.name()));
+                notes.review(ReviewPlace::Row(self.location, key.to_owned()), message);
             }
             return;
         }
@@ -146,25 +149,17 @@ impl<R: Row> RowMerge<R> {
             let last = rows[rows.len() - 1].clone();
             rows.resize(after.len(), last);
             rows.iter_mut().zip(after).for_each(|(row, sample)| row.copy_value_of(sample));
+            notes.edits.add(format!("the example of {} changed", self.location.subject(after[0].name())), false);
         }
         if is_needed && !was_enabled {
             let count = if is_untouched { rows.len() } else { 1 };
             rows.iter_mut().take(count).for_each(|row| row.set_enabled(true));
-            let subject = subject_of(self.location, after[0].name());
-            notes.changes.add(format!("{subject} is required, and was missing"), true);
+            let subject = self.location.subject(after[0].name());
+            notes.edits.add(format!("{subject} is required, and was missing"), true);
         }
     }
 }
 
 fn has_same_values<R: Row>(rows: &[R], others: &[R]) -> bool {
     rows.len() == others.len() && rows.iter().zip(others).all(|(row, other)| row.has_value_of(other))
-}
-
-/// Returns a name in the form in which two spellings of it are equal.
-pub fn key_of(location: Location, name: &str) -> String {
-    match location {
-        Location::Header => name.to_lowercase(),
-        Location::Query => percent_decode_str(name).decode_utf8_lossy().into_owned(),
-        _ => name.to_owned(),
-    }
 }

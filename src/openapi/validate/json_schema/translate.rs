@@ -2,17 +2,19 @@
 //!
 //! A keyword that cannot be used is left out and recorded as a problem, so that the others are still checked.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Map, Value, json};
 
-use super::discriminator::Discriminator;
-use super::inheritance::parts;
-use super::key::{Context, Direction, Key, Keys, UnitId};
+use super::discriminator::Dispatch;
+use super::key::{Context, Key, Keys, UnitId};
 use super::reference::reference;
-use super::{discriminator, plain_keywords, unevaluated};
+use super::{plain_keywords, unevaluated};
 use crate::model::lenient::LenientJson;
 use crate::openapi::description::Description;
+use crate::openapi::discriminator::is_named;
 use crate::openapi::pointer::Pointer;
-use crate::openapi::version::Version;
+use crate::openapi::schema::{Direction, Schema, is_marked_nullable};
 
 /// A schema that lies deeper is a unit of its own. This bounds the stack that the library takes for one unit.
 const MAX_DEPTH: usize = 6;
@@ -20,6 +22,8 @@ const MAX_DEPTH: usize = 6;
 pub struct Translator<'a> {
     description: &'a Description,
     keys: &'a Keys,
+    /// This says whether the library can compile a name of `patternProperties`.
+    is_pattern: &'a dyn Fn(&str) -> bool,
     depth: usize,
     pub problems: Vec<String>,
     /// These are the units of the patterns that were met.
@@ -27,8 +31,8 @@ pub struct Translator<'a> {
 }
 
 impl<'a> Translator<'a> {
-    pub fn new(description: &'a Description, keys: &'a Keys) -> Self {
-        Self { description, keys, depth: 0, problems: Vec::new(), patterns: Vec::new() }
+    pub fn new(description: &'a Description, keys: &'a Keys, is_pattern: &'a dyn Fn(&str) -> bool) -> Self {
+        Self { description, keys, is_pattern, depth: 0, problems: Vec::new(), patterns: Vec::new() }
     }
 
     pub fn schema(&mut self, place: &Pointer, context: &Context) -> Value {
@@ -41,7 +45,7 @@ impl<'a> Translator<'a> {
         }
         let context = &self.with_one_way_properties(schema, context);
         self.depth += 1;
-        let translated = if self.keywords_count(schema) {
+        let translated = if self.description.keywords_count(schema) {
             self.keywords(schema, place, context)
         } else {
             self.target(&schema["$ref"], &place.child("$ref"), context)
@@ -50,26 +54,27 @@ impl<'a> Translator<'a> {
         if is_nullable(schema) { json!({"if": {"type": "null"}, "else": translated}) } else { translated }
     }
 
-    /// Before 3.1, the keywords beside a `$ref` are ignored.
-    fn keywords_count(&self, schema: &Value) -> bool {
-        self.description.version >= Version::V3_1 || schema.get("$ref").is_none()
-    }
-
-    fn with_one_way_properties(&self, schema: &Value, context: &Context) -> Context {
-        let mut context = context.clone();
-        let keyword = context.direction.one_way_keyword();
-        for (name, property) in parts(self.description, schema).iter().flat_map(|part| part["properties"].fields()) {
-            if parts(self.description, property).iter().any(|part| part[keyword] == true) {
-                context.one_way_properties.insert(name.to_owned());
-            }
-        }
+    fn with_one_way_properties(&self, schema: &'a Value, context: &Context) -> Context {
+        let (schema, mut context) = (Schema::without_branches(self.description, schema), context.clone());
+        let direction = context.direction;
+        let hidden = schema.property_names().filter(|name| schema.property(name).is_hidden(direction));
+        context.one_way_properties.extend(hidden.map(str::to_owned));
         context
     }
 
-    fn keywords(&mut self, schema: &Value, place: &Pointer, context: &Context) -> Value {
+    /// Returns whether a branch requires a property that is never sent, and so may not be told from the others.
+    fn requires_one_way_property(&self, branch: &'a Value, context: &Context) -> bool {
+        let one_way = self.with_one_way_properties(branch, context).one_way_properties;
+        Schema::without_branches(self.description, branch).required().iter().any(|name| one_way.contains(*name))
+    }
+
+    fn keywords(&mut self, schema: &'a Value, place: &Pointer, context: &Context) -> Value {
         // The schemas of properties and items are about other values, so they start with a context of their own.
-        let below = &Context::new(context.direction);
-        let discriminator = Discriminator::of(self.description, schema, place, &mut self.problems);
+        let below = &Context { is_negated: context.is_negated, ..Context::new(context.direction) };
+        // In a condition, `required` asks whether a property is there, also one that is never sent.
+        let condition = || Context { one_way_properties: BTreeSet::new(), ..context.clone() };
+        let discriminator = Dispatch::of(self.description, schema, place, &mut self.problems);
+        let mut has_unusable_pattern = false;
         let (mut translated, mut all_of) = (Map::new(), Vec::new());
         for (keyword, value) in schema.fields() {
             let at = &place.child(keyword);
@@ -77,18 +82,27 @@ impl<'a> Translator<'a> {
             match (keyword, value) {
                 ("$ref", _) => all_of.push(self.target(value, at, context)),
                 ("allOf", Value::Array(members)) => {
-                    let is_extended = context.is_extended || discriminator::is_named(place);
+                    let is_extended = context.is_extended || is_named(self.description, place);
                     all_of.extend(self.list(at, members.len(), &Context { is_extended, ..context.clone() }));
                 }
                 ("oneOf" | "anyOf", _) if discriminator.as_ref().is_some_and(|found| found.replaces(keyword)) => {}
                 ("oneOf" | "anyOf", Value::Array(branches)) if !branches.is_empty() => {
                     let places = (0..branches.len()).map(|index| at.child(&index.to_string()));
-                    all_of.push(reference(self.keys.union(places, context, keyword == "oneOf")));
+                    let is_exclusive = keyword == "oneOf"
+                        && !branches.iter().any(|branch| self.requires_one_way_property(branch, context));
+                    all_of.push(reference(self.keys.union(places, context, is_exclusive)));
                 }
-                ("not" | "if" | "then" | "else", _) => set(keyword, self.schema(at, context)),
+                ("not", _) => {
+                    let inner = self.keys.schema(at, &Context { is_negated: true, ..condition() });
+                    all_of.push(reference(self.keys.id(Key::Not(inner))));
+                }
+                ("if", _) => set(keyword, self.schema(at, &condition())),
+                ("then" | "else", _) => set(keyword, self.schema(at, context)),
                 ("properties", Value::Object(_)) => set(keyword, self.properties(value, at, below)),
                 ("patternProperties", Value::Object(fields)) => {
-                    set(keyword, fields.keys().map(|name| (name, self.repeated(&at.child(name), below))).collect());
+                    let usable = self.pattern_properties(fields, at, below);
+                    has_unusable_pattern = usable.len() < fields.len();
+                    set(keyword, usable.into());
                 }
                 ("prefixItems" | "items", Value::Array(items)) if !items.is_empty() => {
                     set("prefixItems", self.list(at, items.len(), below).into());
@@ -113,6 +127,9 @@ impl<'a> Translator<'a> {
                     all_of.push(reference(id));
                 }
                 ("format", _) if value == "date-time" => all_of.push(reference(self.keys.id(Key::DateTime))),
+                ("format", _) if context.is_negated && !plain_keywords::is_checked_format(value) => {
+                    self.problem(at, "is a format that is not checked");
+                }
                 ("allOf" | "oneOf" | "anyOf" | "prefixItems", _) => drop(self.problem(at, "is not a list of schemas")),
                 ("properties" | "patternProperties", _) if !value.is_null() => {
                     drop(self.problem(at, "is not an object"))
@@ -123,6 +140,11 @@ impl<'a> Translator<'a> {
                     }
                 }
             }
+        }
+        if has_unusable_pattern {
+            // These keywords would apply to the properties that the pattern is meant to describe.
+            translated
+                .retain(|keyword, _| !matches!(keyword.as_str(), "additionalProperties" | "unevaluatedProperties"));
         }
         all_of.extend(discriminator.map(|found| found.to_schema(self.keys, context)));
         if !all_of.is_empty() {
@@ -158,12 +180,13 @@ impl<'a> Translator<'a> {
         (0..length).map(|index| self.schema(&place.child(&index.to_string()), context)).collect()
     }
 
-    fn properties(&mut self, properties: &Value, place: &Pointer, context: &Context) -> Value {
+    fn properties(&mut self, properties: &'a Value, place: &Pointer, context: &Context) -> Value {
         let mut translated = Map::new();
         for (name, property) in properties.fields() {
-            let is_write_only = |part: &&Value| part["writeOnly"] == true && self.keywords_count(part);
-            let is_forbidden =
-                context.direction == Direction::Response && parts(self.description, property).iter().any(is_write_only);
+            let is_forbidden = context.direction == Direction::Response
+                && Schema::without_branches(self.description, property)
+                    .constraining()
+                    .any(|part| part["writeOnly"] == true);
             let schema = if is_forbidden {
                 json!({"not": {"writeOnly": true}})
             } else {
@@ -172,6 +195,24 @@ impl<'a> Translator<'a> {
             translated.insert(name.to_owned(), schema);
         }
         translated.into()
+    }
+
+    fn pattern_properties(
+        &mut self,
+        fields: &Map<String, Value>,
+        place: &Pointer,
+        context: &Context,
+    ) -> Map<String, Value> {
+        let mut translated = Map::new();
+        for name in fields.keys() {
+            let pattern = plain_keywords::with_literal_hyphens(name);
+            if (self.is_pattern)(&pattern) {
+                translated.insert(pattern, self.repeated(&place.child(name), context));
+            } else {
+                self.problem(&place.child(name), "is not a valid pattern");
+            }
+        }
+        translated
     }
 
     fn required(&mut self, place: &Pointer, context: &Context) -> Value {
@@ -197,8 +238,8 @@ impl<'a> Translator<'a> {
 
 /// Generators put `nullable` beside a `$ref`, or into an `allOf` member that says nothing else, to mean the same.
 fn is_nullable(schema: &Value) -> bool {
-    let is_marked = |schema: &Value| schema["nullable"] == true || schema["x-nullable"] == true;
-    is_marked(schema) || schema.list("allOf").iter().any(|member| is_marked(member) && member.get("type").is_none())
+    let only_marks = |member: &Value| is_marked_nullable(member) && member.get("type").is_none();
+    is_marked_nullable(schema) || schema.list("allOf").iter().any(only_marks)
 }
 
 fn is_header(place: &Pointer) -> bool {

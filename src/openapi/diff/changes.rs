@@ -1,19 +1,25 @@
 //! Collects the changes of an operation, each once.
 
 use indexmap::IndexSet;
-
-use crate::import::parts::truncated;
-use crate::import::sync::report::Change;
+use serde::Serialize;
 
 const MAX_LISTED: usize = 30;
 const MESSAGE_CHARS: usize = 300;
+
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+pub struct Change {
+    pub message: String,
+    pub breaking: bool,
+}
 
 #[derive(Default)]
 pub struct Changes(IndexSet<Change>);
 
 impl Changes {
     pub fn add(&mut self, message: impl AsRef<str>, breaking: bool) {
-        self.0.insert(Change { message: truncated(message.as_ref(), MESSAGE_CHARS), breaking });
+        let message = message.as_ref();
+        let end = if message.chars().nth(MESSAGE_CHARS).is_some() { "…" } else { "" };
+        self.0.insert(Change { message: format!("{message:.MESSAGE_CHARS$}{end}"), breaking });
     }
 
     pub fn append(&mut self, other: Self) {

@@ -1,9 +1,8 @@
 //! Pairs the operations of two versions of a description.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::template::Template;
-use crate::openapi::Operation;
+use crate::openapi::{Description, Operation, PathTemplate};
 
 /// The partner of each operation, by its index in its own description.
 pub struct Pairing {
@@ -14,11 +13,12 @@ pub struct Pairing {
 type Key = fn(&Operation) -> Option<String>;
 
 /// The keys are tried in turn. The first tells apart the operations that share an id, which descriptions often get wrong.
-const KEYS: [Key; 4] = [
+const KEYS: [Key; 5] = [
     |operation| Some(format!("{} {}", operation.id.as_ref()?, route_key(&operation.method, &operation.path))),
     |operation| operation.id.clone(),
     |operation| Some(operation.name()),
     |operation| Some(route_key(&operation.method, &operation.path)),
+    |operation| Some(format!("{} {:?}", function_name(operation)?, operation.tags)),
 ];
 
 impl Pairing {
@@ -34,11 +34,34 @@ impl Pairing {
         }
         pairing
     }
+
+    /// Returns the old and the new version of each operation that has both.
+    pub fn pairs<'a>(&self, old: &'a [Operation], new: &'a [Operation]) -> impl Iterator<Item = [&'a Operation; 2]> {
+        old.iter().zip(&self.new_of_old).filter_map(|(operation, partner)| Some([operation, &new[(*partner)?]]))
+    }
+}
+
+/// FastAPI makes an id of a function's name, the path and the method, as in `list_pets_pets_get`. Only the name
+/// outlasts a move.
+fn function_name(operation: &Operation) -> Option<&str> {
+    let path = operation.written_path.replace(|letter: char| !letter.is_alphanumeric(), "_");
+    operation.id.as_ref()?.strip_suffix(&format!("{path}_{}", operation.method.to_lowercase()))
+}
+
+/// Returns whether segments have moved between the base path and the paths, while the URLs stayed the same.
+pub fn has_shifted_base_path(old: &Description, new: &Description) -> bool {
+    let keys = |description: &Description, base_path: &str| -> HashSet<_> {
+        let on_shared_servers = description.operations.iter().filter(|each| each.servers.is_empty());
+        on_shared_servers.map(|each| route_key(&each.method, &[base_path, &each.path].concat())).collect()
+    };
+    let shared = |old_base: &str, new_base: &str| keys(old, old_base).intersection(&keys(new, new_base)).count();
+    let (old_base, new_base) = (old.base_path(), new.base_path());
+    old_base != new_base && shared(&old_base, &new_base) > shared("", "")
 }
 
 /// Returns the method with the path, less the names of its parameters.
 pub fn route_key(method: &str, path: &str) -> String {
-    format!("{method} {}", Template::parse(path).shape())
+    format!("{method} {}", PathTemplate::parse(path).shape())
 }
 
 fn unpaired(operations: &[Operation], partners: &[Option<usize>], key: Key) -> HashMap<String, Vec<usize>> {

@@ -4,7 +4,7 @@ use crate::model::MediaType;
 use crate::openapi::operation::Media;
 
 /// The most specific media type wins. Parameters only decide between entries that are otherwise the same.
-pub fn find<'a>(content: &'a [Media], actual: &MediaType) -> Option<&'a Media> {
+pub fn find_media<'a>(content: &'a [Media], actual: &MediaType) -> Option<&'a Media> {
     let ranked = content.iter().filter_map(|media| {
         let described = MediaType::parse(&media.media_type);
         let specificity = specificity(described.essence(), actual.essence())?;

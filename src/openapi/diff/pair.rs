@@ -3,18 +3,12 @@
 use indexmap::IndexSet;
 
 use super::changes::Changes;
-use super::constraints::{compare_input, compare_response};
-use crate::openapi::Schema;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Side {
-    Input,
-    Response,
-}
+use super::constraints::{compare_input, compare_response, is_narrowed_by_branches};
+use crate::openapi::{Direction, Schema};
 
 /// The way from a schema to one inside it.
 #[derive(Clone, Copy)]
-pub enum Step<'a> {
+pub enum SchemaStep<'a> {
     Property(&'a str),
     Item,
     MapValue,
@@ -24,47 +18,62 @@ pub enum Step<'a> {
 pub struct Compared<'a> {
     pub changes: Changes,
     /// These are the old and the new version of each schema inside.
-    pub inner: Vec<(Step<'a>, Schema<'a>, Schema<'a>)>,
+    pub inner: Vec<(SchemaStep<'a>, Schema<'a>, Schema<'a>)>,
 }
 
-impl Step<'_> {
-    /// Extends a path such as `tags[].id`, which is empty at the top.
+impl SchemaStep<'_> {
+    /// Extends a path such as `tags[].id` or `prices.*.amount`, which is empty at the top.
     pub fn after(self, path: &str) -> String {
         match self {
             Self::Property(name) if path.is_empty() => name.to_owned(),
             Self::Property(name) => format!("{path}.{name}"),
             Self::Item => format!("{path}[]"),
-            Self::MapValue => format!("{path}{{}}"),
+            Self::MapValue => Self::Property("*").after(path),
             Self::Branch => path.to_owned(),
         }
     }
 }
 
 /// The messages say that the schema lies at `path` in `subject`, which is for instance "the response".
-pub fn compare_pair<'a>(subject: &str, path: &str, side: Side, old: &Schema<'a>, new: &Schema<'a>) -> Compared<'a> {
+pub fn compare_pair<'a>(
+    subject: &str,
+    path: &str,
+    side: Direction,
+    old: &Schema<'a>,
+    new: &Schema<'a>,
+) -> Compared<'a> {
     let mut compared = Compared { changes: Changes::default(), inner: Vec::new() };
-    let place = if path.is_empty() { subject.to_owned() } else { format!("`{path}` in {subject}") };
+    let place = match path {
+        "" => subject.to_owned(),
+        "[]" => format!("an item of {subject}"),
+        "*" => format!("a value of {subject}"),
+        _ => format!("`{path}` in {subject}"),
+    };
     match side {
-        Side::Input => compare_input(&place, old, new, &mut compared.changes),
-        Side::Response => compare_response(&place, old, new, &mut compared.changes),
+        Direction::Request => compare_input(&place, old, new, &mut compared.changes),
+        Direction::Response => compare_response(&place, old, new, &mut compared.changes),
     }
     compared.compare_properties(subject, path, side, old, new);
-    for (key, step) in [("items", Step::Item), ("additionalProperties", Step::MapValue)] {
+    for (key, step) in [("items", SchemaStep::Item), ("additionalProperties", SchemaStep::MapValue)] {
         compared.add_inner(step, old.inner(old.get(key)), new.inner(new.get(key)));
     }
-    compared.compare_branches(&place, side, old.branches(), new.branches());
+    let (old_branches, new_branches) = (old.branches(), new.branches());
+    if side == Direction::Request && old_branches.is_empty() && is_narrowed_by_branches(old, new) {
+        compared.changes.add(format!("{place} must now fit one of several alternatives"), true);
+    }
+    compared.compare_branches(&place, side, old_branches, new_branches);
     compared
 }
 
 impl<'a> Compared<'a> {
-    fn add_inner(&mut self, step: Step<'a>, old: Schema<'a>, new: Schema<'a>) {
-        if !old.subschemas.is_empty() && !new.subschemas.is_empty() {
+    fn add_inner(&mut self, step: SchemaStep<'a>, old: Schema<'a>, new: Schema<'a>) {
+        if !old.subschemas().is_empty() && !new.subschemas().is_empty() {
             self.inner.push((step, old, new));
         }
     }
 
-    fn compare_properties(&mut self, subject: &str, path: &str, side: Side, old: &Schema<'a>, new: &Schema<'a>) {
-        let (is_input, child) = (side == Side::Input, |name: &str| Step::Property(name).after(path));
+    fn compare_properties(&mut self, subject: &str, path: &str, side: Direction, old: &Schema<'a>, new: &Schema<'a>) {
+        let (is_input, child) = (side == Direction::Request, |name: &str| SchemaStep::Property(name).after(path));
         let (before, after) = (properties(old, side), properties(new, side));
         for name in before.difference(&after) {
             let is_refused = new.get("additionalProperties") == false;
@@ -72,7 +81,8 @@ impl<'a> Compared<'a> {
         }
         let (old_required, new_required) = (old.required(), new.required());
         for name in after {
-            let (was_required, is_required) = (old_required.contains(name), new_required.contains(name));
+            let (was_required, is_required) =
+                (old_required.contains(name) && before.contains(name), new_required.contains(name));
             if is_input && is_required && !was_required {
                 self.changes.add(format!("{subject} now requires the property `{}`", child(name)), true);
             } else if !before.contains(name) {
@@ -81,29 +91,29 @@ impl<'a> Compared<'a> {
                 self.changes.add(format!("the property `{}` of {subject} is now optional", child(name)), false);
             }
             if before.contains(name) {
-                self.add_inner(Step::Property(name), old.property(name), new.property(name));
+                self.add_inner(SchemaStep::Property(name), old.property(name), new.property(name));
             }
         }
     }
 
-    fn compare_branches(&mut self, place: &str, side: Side, mut old: Vec<Schema<'a>>, mut new: Vec<Schema<'a>>) {
+    fn compare_branches(&mut self, place: &str, side: Direction, mut old: Vec<Schema<'a>>, mut new: Vec<Schema<'a>>) {
         if old.is_empty() || new.is_empty() {
             return;
         }
         let rules: [fn(&Schema, &Schema) -> bool; 3] = [
-            |old, new| old.subschemas.first() == new.subschemas.first(),
+            |old, new| old.subschemas().first() == new.subschemas().first(),
             |old, new| !old.text("title").is_empty() && old.text("title") == new.text("title"),
             |old, new| old.kind() == new.kind(),
         ];
         for is_pair in rules {
             old.retain(|branch| {
                 let partner = new.iter().position(|other| is_pair(branch, other));
-                self.inner.extend(partner.map(|at| (Step::Branch, branch.clone(), new.remove(at))));
+                self.inner.extend(partner.map(|at| (SchemaStep::Branch, branch.clone(), new.remove(at))));
                 partner.is_none()
             });
         }
         if !old.is_empty() {
-            self.changes.add(format!("{place} lost one of its alternatives"), side == Side::Input);
+            self.changes.add(format!("{place} lost one of its alternatives"), side == Direction::Request);
         }
         if !new.is_empty() {
             self.changes.add(format!("{place} gained an alternative"), false);
@@ -112,7 +122,7 @@ impl<'a> Compared<'a> {
 }
 
 /// Returns the names of the properties that a side can hold, in any of the schema's branches.
-fn properties<'a>(schema: &Schema<'a>, side: Side) -> IndexSet<&'a str> {
-    let (schema, hidden) = (schema.with_all_branches(), if side == Side::Input { "readOnly" } else { "writeOnly" });
-    schema.declared_names().filter(|name| schema.property(name).get(hidden) != true).collect()
+fn properties<'a>(schema: &Schema<'a>, side: Direction) -> IndexSet<&'a str> {
+    let schema = schema.with_all_branches();
+    schema.declared_names().filter(|name| !schema.property(name).is_hidden(side)).collect()
 }

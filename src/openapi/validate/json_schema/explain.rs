@@ -10,12 +10,24 @@ use jsonschema::{JsonTypeSet, ValidationError};
 use serde_json::Value;
 
 use super::evaluation::{Evaluation, address};
-use super::inheritance::possible_properties;
 use super::key::{Key, UnitId};
 use super::message::{self, Fault};
 use super::reference::referenced_unit;
 use super::units::Check;
 use crate::model::MAX_VIOLATIONS;
+use crate::openapi::schema::Schema;
+
+/// Branches that are equally close are compared this many values further down.
+const LOOK_AHEAD_LEVELS: usize = 3;
+
+/// How far a value is from fitting a branch. The fields count in their order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Distance {
+    has_wrong_type: bool,
+    has_wrong_tag: bool,
+    known_properties: Reverse<usize>,
+    faults: usize,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Cause {
@@ -29,12 +41,14 @@ enum Cause {
 
 /// What the units of one value find. The pointers are relative to that value.
 #[derive(Default)]
-struct Findings {
+struct ValueFaults {
     faults: IndexMap<Fault, Cause>,
     /// The values at these pointers break these units, which have not been looked into yet.
     below: IndexMap<String, Vec<UnitId>>,
     inspected: HashSet<UnitId>,
     is_undecided: bool,
+    /// These faults only serve to compare branches. A union among them breaks no tie, which bounds the work.
+    is_look_ahead: bool,
 }
 
 /// Returns the first faults of a value that breaks the unit, and how many more there are.
@@ -45,16 +59,16 @@ pub fn faults(evaluation: &Evaluation, id: UnitId, root: &Value) -> (Vec<Fault>,
     let mut pending = vec![(Rc::<str>::from(""), String::new(), root, vec![id])];
     while let Some((parent, relative, value, units)) = pending.pop() {
         let pointer = Rc::<str>::from(format!("{parent}{relative}"));
-        let mut findings = Findings::default();
+        let mut found = ValueFaults::default();
         for id in units.into_iter().filter(|id| seen.insert((*id, address(value)))) {
-            findings.inspect(evaluation, id, value);
+            found.inspect(evaluation, id, value);
         }
-        is_undecided |= findings.is_undecided;
+        is_undecided |= found.is_undecided;
         if evaluation.has_given_up() {
             break;
         }
-        findings.drop_consequences();
-        for fault in findings.faults.into_keys() {
+        found.drop_consequences();
+        for fault in found.faults.into_keys() {
             let fault = Fault { pointer: format!("{pointer}{}", fault.pointer), ..fault };
             match (kept.contains(&fault), kept.len() < MAX_VIOLATIONS) {
                 (true, _) => {}
@@ -62,7 +76,7 @@ pub fn faults(evaluation: &Evaluation, id: UnitId, root: &Value) -> (Vec<Fault>,
                 (false, false) => more += 1,
             }
         }
-        for (relative, units) in findings.below.into_iter().rev() {
+        for (relative, units) in found.below.into_iter().rev() {
             pending.extend(value.pointer(&relative).map(|inner| (pointer.clone(), relative, inner, units)));
         }
     }
@@ -72,7 +86,7 @@ pub fn faults(evaluation: &Evaluation, id: UnitId, root: &Value) -> (Vec<Fault>,
     (kept, more)
 }
 
-impl Findings {
+impl ValueFaults {
     /// The value must break the unit.
     fn inspect(&mut self, evaluation: &Evaluation, id: UnitId, value: &Value) {
         if !self.inspected.insert(id) {
@@ -85,13 +99,16 @@ impl Findings {
                 }
             }
             Check::Union { branches, .. } => self.inspect_union(evaluation, branches, value),
+            Check::Not(_) => {
+                self.faults.insert(Fault::of(value, "matches the schema under `not`".to_owned()), Cause::Other);
+            }
             Check::Nothing => {}
         });
     }
 
     fn add_error(&mut self, evaluation: &Evaluation, error: &ValidationError<'_>, value: &Value) {
         let pointer = error.instance_path().as_str();
-        let is_property = value.is_object() && pointer.rfind('/') == Some(0);
+        let may_be_tag = pointer.is_empty() || is_property(value, pointer);
         let cause = match error.kind() {
             Kind::Not { schema } if let Some(id) = referenced_unit(schema) => {
                 if pointer.is_empty() {
@@ -107,8 +124,8 @@ impl Findings {
             }
             Kind::Type { kind: TypeKind::Single(only) } => Cause::Type((*only).into()),
             Kind::Type { kind: TypeKind::Multiple(types) } => Cause::Type(*types),
-            Kind::Constant { .. } if is_property => Cause::Tag,
-            Kind::Enum { options } if is_property && options.get(1).is_none() => Cause::Tag,
+            Kind::Constant { .. } if may_be_tag => Cause::Tag,
+            Kind::Enum { options } if may_be_tag && options.get(1).is_none() => Cause::Tag,
             Kind::UnevaluatedProperties { .. } | Kind::UnevaluatedItems { .. } => Cause::Unevaluated,
             _ => Cause::Other,
         };
@@ -123,18 +140,21 @@ impl Findings {
             return;
         }
         let mut expected_types = JsonTypeSet::empty();
-        let inspected = branches.iter().filter_map(|&branch| {
-            let mut findings = Self::default();
-            findings.inspect(evaluation, branch, value);
-            if let Some(types) = findings.expected_types() {
-                expected_types = expected_types.union(types);
-                return None;
+        let mut candidates = Vec::new();
+        for &branch in branches {
+            let mut found = Self { is_look_ahead: self.is_look_ahead, ..Self::default() };
+            found.inspect(evaluation, branch, value);
+            match found.expected_types() {
+                Some(types) => expected_types = expected_types.union(types),
+                None => candidates.push((found.distance(evaluation, &[branch], value), found)),
             }
-            let has_wrong_tag = findings.faults.values().any(|cause| *cause == Cause::Tag);
-            let known = Reverse(known_properties(evaluation, branch, value));
-            Some(((has_wrong_tag, known, findings.faults.len() + findings.below.len()), findings))
-        });
-        let Some((_, closest)) = inspected.min_by_key(|(distance, _)| *distance) else {
+        }
+        let least = candidates.iter().map(|(distance, _)| *distance).min();
+        candidates.retain(|(distance, _)| Some(*distance) == least);
+        if candidates.len() > 1 && !self.is_look_ahead {
+            candidates.sort_by_cached_key(|(_, found)| found.distances_below(evaluation, value));
+        }
+        let Some((_, closest)) = candidates.into_iter().next() else {
             self.faults.insert(Fault::of(value, message::wrong_type(expected_types)), Cause::Type(expected_types));
             return;
         };
@@ -143,6 +163,45 @@ impl Findings {
             self.below.entry(pointer).or_default().extend(units);
         }
         self.is_undecided |= closest.is_undecided;
+    }
+
+    fn look_ahead(evaluation: &Evaluation, units: &[UnitId], value: &Value) -> Self {
+        let mut found = Self { is_look_ahead: true, ..Self::default() };
+        for id in units {
+            found.inspect(evaluation, *id, value);
+        }
+        found
+    }
+
+    /// These faults must be those of `value` against `units`.
+    fn distance(&self, evaluation: &Evaluation, units: &[UnitId], value: &Value) -> Distance {
+        let has_tag = |found: &Self| found.faults.values().any(|cause| *cause == Cause::Tag);
+        // The schema of a tag may lie behind a `$ref`.
+        let is_wrong_tag = |(pointer, units): (&String, &Vec<UnitId>)| match value.pointer(pointer) {
+            Some(Value::Object(_) | Value::Array(_)) | None => false,
+            Some(scalar) => is_property(value, pointer) && has_tag(&Self::look_ahead(evaluation, units, scalar)),
+        };
+        Distance {
+            has_wrong_type: self.expected_types().is_some(),
+            has_wrong_tag: has_tag(self) || self.below.iter().any(is_wrong_tag),
+            known_properties: Reverse(units.iter().map(|id| known_properties(evaluation, *id, value)).sum()),
+            faults: self.faults.len() + self.below.len(),
+        }
+    }
+
+    /// Returns the distance of the first faulty value inside `value`, then of the first inside that, and so on.
+    fn distances_below(&self, evaluation: &Evaluation, mut value: &Value) -> Vec<Distance> {
+        let first_below = |found: &Self| found.below.first().map(|(at, units)| (at.clone(), units.clone()));
+        let (mut next, mut distances) = (first_below(self), Vec::new());
+        while distances.len() < LOOK_AHEAD_LEVELS
+            && let Some((pointer, units)) = next
+            && let Some(inner) = value.pointer(&pointer)
+        {
+            let found = Self::look_ahead(evaluation, &units, inner);
+            distances.push(found.distance(evaluation, &units, inner));
+            (next, value) = (first_below(&found), inner);
+        }
+        distances
     }
 
     /// Returns the types that are expected, if the value itself has a wrong one.
@@ -171,6 +230,10 @@ impl Findings {
 fn known_properties(evaluation: &Evaluation, branch: UnitId, value: &Value) -> usize {
     let (Key::Schema(place, _), Value::Object(fields)) = (evaluation.schemas.keys.key(branch), value) else { return 0 };
     let description = &evaluation.schemas.description;
-    let names = possible_properties(description, description.at(&place));
-    HashSet::<_>::from_iter(names.filter(|name| fields.contains_key(*name))).len()
+    let schema = Schema::at(description, Some(&place)).with_all_branches();
+    schema.property_names().filter(|name| fields.contains_key(*name)).count()
+}
+
+fn is_property(value: &Value, pointer: &str) -> bool {
+    value.is_object() && pointer.rfind('/') == Some(0)
 }

@@ -79,7 +79,6 @@ fn predicate(kind: &Kind) -> String {
         Kind::Contains | Kind::MinContains { .. } => "has too few items that match `contains`".to_owned(),
         Kind::MaxContains { .. } => "has too many items that match `contains`".to_owned(),
         Kind::UniqueItems => "has items that are equal".to_owned(),
-        Kind::Not { .. } => "matches the schema under `not`".to_owned(),
         other => format!("breaks `{}`", other.keyword()),
     }
 }

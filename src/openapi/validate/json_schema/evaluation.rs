@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use super::key::UnitId;
 use super::reference::with_callback;
-use super::units::{Check, Schemas};
+use super::units::{Check, CompiledSchemas};
 use crate::model::json;
 use crate::openapi::pointer::Pointer;
 
@@ -33,7 +33,7 @@ type Visit = (UnitId, usize);
 
 /// The state of checking one value.
 pub struct Evaluation {
-    pub schemas: Arc<Schemas>,
+    pub schemas: Arc<CompiledSchemas>,
     deadline: Instant,
     stack_start: usize,
     has_given_up: Cell<bool>,
@@ -52,7 +52,7 @@ pub struct Notes {
 }
 
 impl Evaluation {
-    pub fn run<T>(schemas: &Arc<Schemas>, value: &Value, work: impl FnOnce(&Self) -> T) -> T {
+    pub fn run<T>(schemas: &Arc<CompiledSchemas>, value: &Value, work: impl FnOnce(&Self) -> T) -> T {
         let extra_time = Duration::from_secs((json::weight(value) / BYTES_PER_SECOND) as u64);
         let evaluation = Rc::new(Self {
             schemas: schemas.clone(),
@@ -115,6 +115,10 @@ impl Evaluation {
         Some(result)
     }
 
+    fn has_gaps(&self) -> bool {
+        !self.notes.borrow().gaps.is_empty()
+    }
+
     fn is_over_limit(&self) -> bool {
         let cause = if self.has_given_up() {
             return true;
@@ -140,8 +144,10 @@ impl Evaluation {
                 }
                 // Several branches are often nullable, and none of them is meant to rule out null for the others.
                 // A second branch may also have passed only because a part of it could not be checked.
-                !is_exclusive || value.is_null() || passed.next().is_none() || !self.notes.borrow().gaps.is_empty()
+                !is_exclusive || value.is_null() || passed.next().is_none() || self.has_gaps()
             }
+            // The value may conform to the inner unit only because a part of that could not be checked.
+            (Check::Not(inner), _) => !self.conforms(*inner, value) || self.has_gaps(),
             (Check::Pattern(validator, place), Value::String(text)) => self.matches(validator, place, text, value),
             (Check::DateTime(validator), Value::String(text)) if !validator.is_valid(value) => {
                 let is_local = validator.is_valid(&format!("{text}Z").into());

@@ -1,6 +1,6 @@
 //! Checks a value against a schema of a description, with the `jsonschema` crate.
 //!
-//! A schema is not compiled as a whole. It is divided into *units* at each `$ref`, `oneOf`, `anyOf`, list and pattern,
+//! A schema is not compiled as a whole. It is divided into *units* at each `$ref`, `oneOf`, `anyOf`, `not`, list and pattern,
 //! and a unit is compiled when a value first reaches it. The library checks the keywords inside a unit, and calls back
 //! where one unit refers to another. That has three uses:
 //!
@@ -19,7 +19,6 @@
 mod discriminator;
 mod evaluation;
 mod explain;
-mod inheritance;
 mod key;
 mod message;
 mod plain_keywords;
@@ -32,13 +31,13 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-pub use self::key::Direction;
-pub use self::units::Schemas;
+pub use self::units::CompiledSchemas;
 
 use self::evaluation::{Evaluation, Notes, address};
 use self::key::Context;
 pub use self::message::Fault;
 use crate::openapi::pointer::Pointer;
+use crate::openapi::schema::Direction;
 
 #[derive(Default)]
 pub struct Outcome {
@@ -52,7 +51,7 @@ pub struct Outcome {
 }
 
 /// Checks `value` against the schema at `place`.
-pub fn check_value(schemas: &Arc<Schemas>, place: &Pointer, direction: Direction, value: &Value) -> Outcome {
+pub fn check_value(schemas: &Arc<CompiledSchemas>, place: &Pointer, direction: Direction, value: &Value) -> Outcome {
     let id = schemas.keys.schema(place, &Context::new(direction));
     Evaluation::run(schemas, value, |evaluation| {
         let mut outcome = Outcome::default();

@@ -1,14 +1,14 @@
 //! Compiles each unit of a description's schemas on first use, and keeps it.
 
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use jsonschema::{Draft, PatternCache, PatternOptions, Validator};
 use parking_lot::RwLock;
-use regex::Regex;
 use serde_json::{Number, Value, json};
 
 use super::key::{Context, Key, Keys, UnitId};
+use super::plain_keywords::with_literal_hyphens;
 use super::reference;
 use super::translate::Translator;
 use crate::openapi::description::Description;
@@ -19,7 +19,7 @@ const BACKTRACK_LIMIT: usize = 100_000;
 /// The library tries `patternProperties` on every name of an object with no call back, so each try must be short.
 const NAME_BACKTRACK_LIMIT: usize = 1_000;
 
-pub struct Schemas {
+pub struct CompiledSchemas {
     pub description: Arc<Description>,
     pub(super) keys: Keys,
     units: RwLock<HashMap<UnitId, Arc<Unit>>>,
@@ -38,13 +38,14 @@ pub enum Check {
         branches: Vec<UnitId>,
         is_exclusive: bool,
     },
+    Not(UnitId),
     Pattern(Validator, Pointer),
     DateTime(Validator),
     /// The unit cannot be compiled.
     Nothing,
 }
 
-impl Schemas {
+impl CompiledSchemas {
     pub fn new(description: Arc<Description>) -> Self {
         Self { description, keys: Keys::default(), units: RwLock::default(), patterns: PatternCache::new() }
     }
@@ -56,6 +57,7 @@ impl Schemas {
         let unit = Arc::new(match self.keys.key(id) {
             Key::Schema(place, context) => self.compile_schema(&place, &context),
             Key::Union { branches, is_exclusive } => Check::Union { branches, is_exclusive }.into(),
+            Key::Not(inner) => Check::Not(inner).into(),
             Key::Pattern(place) => self.compile_pattern(place),
             Key::DateTime => {
                 self.compile(&json!({"format": "date-time"})).map_or(Check::Nothing, Check::DateTime).into()
@@ -65,7 +67,9 @@ impl Schemas {
     }
 
     fn compile_schema(&self, place: &Pointer, context: &Context) -> Unit {
-        let mut translator = Translator::new(&self.description, &self.keys);
+        let is_pattern =
+            |pattern: &str| self.compile(&json!({"patternProperties": {pattern: {"type": "null"}}})).is_ok();
+        let mut translator = Translator::new(&self.description, &self.keys, &is_pattern);
         let schema = translator.schema(place, context);
         let Translator { mut problems, patterns, .. } = translator;
         for pattern in patterns {
@@ -106,13 +110,6 @@ impl From<Check> for Unit {
     fn from(check: Check) -> Self {
         Self { check, problems: Vec::new() }
     }
-}
-
-/// JavaScript reads the hyphen in a class such as `[\w-.]` as itself, while the library takes it for a faulty range.
-fn with_literal_hyphens(pattern: &str) -> String {
-    static CLASS_THEN_HYPHEN: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(\[[^\]]*\\[wds])-([^\]])").expect("the pattern is valid"));
-    CLASS_THEN_HYPHEN.replace_all(pattern, r"$1\-$2").into_owned()
 }
 
 /// Whether the number is an integer is left to `type`.

@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 use parking_lot::Mutex;
 
 use crate::openapi::pointer::Pointer;
+use crate::openapi::schema::Direction;
 
 pub type UnitId = usize;
 
@@ -17,16 +18,12 @@ pub enum Key {
         branches: Vec<UnitId>,
         is_exclusive: bool,
     },
+    /// This is a `not` of a unit.
+    Not(UnitId),
     /// This is the `pattern` at a place.
     Pattern(Pointer),
     /// This is the format `date-time`.
     DateTime,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Direction {
-    Request,
-    Response,
 }
 
 /// What the meaning of a schema depends on beside its own keywords.
@@ -37,21 +34,13 @@ pub struct Context {
     pub one_way_properties: BTreeSet<String>,
     /// A named schema extends this one, so a discriminator that is inherited from here need not know the value.
     pub is_extended: bool,
+    /// The schema lies under a `not`, where a keyword that is not checked would refuse every value.
+    pub is_negated: bool,
 }
 
 impl Context {
     pub fn new(direction: Direction) -> Self {
-        Self { direction, one_way_properties: BTreeSet::new(), is_extended: false }
-    }
-}
-
-impl Direction {
-    /// Returns the keyword that marks a property as one that is not sent in this direction.
-    pub fn one_way_keyword(self) -> &'static str {
-        match self {
-            Self::Request => "readOnly",
-            Self::Response => "writeOnly",
-        }
+        Self { direction, one_way_properties: BTreeSet::new(), is_extended: false, is_negated: false }
     }
 }
 

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::key::{Context, Keys};
+use super::plain_keywords::with_literal_hyphens;
 use super::reference::reference;
 use crate::model::lenient::LenientJson;
 use crate::openapi::description::Description;
@@ -41,7 +42,10 @@ impl Outliner<'_> {
             let members = (0..value.as_array().map_or(0, Vec::len)).map(|index| at.child(&index.to_string()));
             let mut set = |value| drop(outline.insert(keyword.to_owned(), value));
             match keyword {
-                "properties" | "patternProperties" => set(value.fields().map(|(name, _)| (name, true)).collect()),
+                "properties" => set(value.fields().map(|(name, _)| (name, true)).collect()),
+                "patternProperties" => {
+                    set(value.fields().map(|(name, _)| (with_literal_hyphens(name), true)).collect())
+                }
                 "prefixItems" => set(members.map(|_| true).collect()),
                 "additionalProperties" | "items" => set(true.into()),
                 "unevaluatedProperties" | "unevaluatedItems" if self.path.len() > 1 => set(true.into()),

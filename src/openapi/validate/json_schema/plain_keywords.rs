@@ -1,6 +1,9 @@
 //! Translates the keywords that hold no schema.
 
+use std::sync::LazyLock;
+
 use indexmap::IndexSet;
+use regex::Regex;
 use serde_json::{Map, Value};
 
 const TYPES: [&str; 7] = ["array", "boolean", "integer", "null", "number", "object", "string"];
@@ -18,7 +21,7 @@ pub fn translate(
         // Swagger's `file` is any content.
         "type" if value == "file" => return Ok(()),
         "type" => (keyword, types(value).ok_or("is not a type of JSON Schema")?),
-        "format" if CHECKED_FORMATS.iter().any(|format| value == format) => (keyword, value.clone()),
+        "format" if is_checked_format(value) => (keyword, value.clone()),
         "const" => (keyword, value.clone()),
         "enum" => (keyword, checked(value, value.as_array().is_some_and(|all| !all.is_empty()), "lists no values")?),
         "uniqueItems" => (keyword, checked(value, value.is_boolean(), "is not a boolean")?),
@@ -38,6 +41,17 @@ pub fn translate(
     };
     translated.insert(keyword.to_owned(), value);
     Ok(())
+}
+
+pub fn is_checked_format(value: &Value) -> bool {
+    CHECKED_FORMATS.iter().any(|format| value == format)
+}
+
+/// JavaScript reads the hyphen in a class such as `[\w-.]` as itself, while the library takes it for a faulty range.
+pub fn with_literal_hyphens(pattern: &str) -> String {
+    static CLASS_THEN_HYPHEN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(\[[^\]]*\\[wds])-([^\]])").expect("the pattern is valid"));
+    CLASS_THEN_HYPHEN.replace_all(pattern, r"$1\-$2").into_owned()
 }
 
 /// Reads a list of property names, and drops those that are repeated.

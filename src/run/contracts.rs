@@ -33,10 +33,10 @@ type Slot = Mutex<Option<Entry>>;
 struct Entry {
     contract: Arc<Contract>,
     /// The first is the description itself, and the others are the files that it refers to.
-    sources: Vec<Source>,
+    sources: Vec<SourceText>,
 }
 
-struct Source {
+struct SourceText {
     path: String,
     /// A file that could not be read has no text.
     text: Option<String>,
@@ -46,14 +46,14 @@ struct Source {
 impl Contracts {
     /// `path` is relative to the workspace.
     pub fn of_file(&self, workspace: &Workspace, path: &str) -> Result<Arc<Contract>> {
-        let is_current = |sources: &mut [Source]| sources.iter_mut().all(|source| source.is_current(workspace));
+        let is_current = |sources: &mut [SourceText]| sources.iter_mut().all(|source| source.is_current(workspace));
         self.get(Name::File(path.to_owned()), is_current, || {
             let sources = RefCell::new(Vec::new());
             let read = |path: &str| {
                 // The fingerprint is taken first, so that a change during the read is noticed next time.
                 let fingerprint = workspace.fingerprint(path);
                 let text = workspace.read_text(path);
-                sources.borrow_mut().push(Source { path: path.to_owned(), text: text.clone().ok(), fingerprint });
+                sources.borrow_mut().push(SourceText { path: path.to_owned(), text: text.clone().ok(), fingerprint });
                 text
             };
             let description = Description::parse(&read(path)?, Origin::File(ReferencedFiles { path, read: &read }))?;
@@ -63,9 +63,9 @@ impl Contracts {
 
     /// `text` is what `url` has just served.
     pub fn of_download(&self, url: &Url, text: &str) -> Result<Arc<Contract>> {
-        let is_current = |sources: &mut [Source]| sources.iter().all(|source| source.text.as_deref() == Some(text));
+        let is_current = |sources: &mut [SourceText]| sources.iter().all(|source| source.text.as_deref() == Some(text));
         self.get(Name::Url(url.clone()), is_current, || {
-            let source = Source { path: String::new(), text: Some(text.to_owned()), fingerprint: None };
+            let source = SourceText { path: String::new(), text: Some(text.to_owned()), fingerprint: None };
             Ok((Description::parse(text, Origin::Url(url))?, vec![source]))
         })
     }
@@ -73,8 +73,8 @@ impl Contracts {
     fn get(
         &self,
         name: Name,
-        is_current: impl FnOnce(&mut [Source]) -> bool,
-        read: impl FnOnce() -> Result<(Description, Vec<Source>)>,
+        is_current: impl FnOnce(&mut [SourceText]) -> bool,
+        read: impl FnOnce() -> Result<(Description, Vec<SourceText>)>,
     ) -> Result<Arc<Contract>> {
         let slot = {
             let mut entries = self.entries.lock();
@@ -118,7 +118,7 @@ impl Entry {
     }
 }
 
-impl Source {
+impl SourceText {
     fn is_current(&mut self, workspace: &Workspace) -> bool {
         let fingerprint = workspace.fingerprint(&self.path);
         if fingerprint.is_some() && fingerprint == self.fingerprint {
