@@ -12,7 +12,7 @@ const store = await startValkey();
 const oneCall = (call) => call('bruno_run_request', { collection_path: '.', item_pathname: 'f0/r0.bru' });
 const middle = (figures) => figures.toSorted((a, b) => a - b)[Math.floor(figures.length / 2)];
 const withStore = (workspace, work) =>
-  withDaemon(binary, workspace, work, { BRUNO_STATE_URL: store.url, BRUNO_SECRETS_KEY: 'bench' });
+  withDaemon(binary, workspace, work, { BRUNO_STATE_URL: store.url, BRUNO_SECRETS_KEY: 'the key of the benchmark' });
 
 /** The two daemons take turns, so that a busy moment of the machine slows both. */
 async function compare(title, workspace, rounds, work) {
