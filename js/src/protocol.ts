@@ -76,7 +76,8 @@ export type NativeCall = { "randomBytes": number }
   | { "digest": { hash: Hash, key: Bytes | null, data: Bytes, } }
   | { "keyInfo": string }
   | { "sign": Signing }
-  | { "verify": [Signing, string] };
+  | { "verify": [Signing, string] }
+  | { "compare": [string, string] };
 
 export type NativeResult = { "kind": "error", "value": ErrorFields }
   | { "kind": "randomBytes", "value": Array<number> }
@@ -85,7 +86,8 @@ export type NativeResult = { "kind": "error", "value": ErrorFields }
   | { "kind": "digest", "value": Array<number> }
   | { "kind": "keyInfo", "value": KeyInfo }
   | { "kind": "sign", "value": string }
-  | { "kind": "verify", "value": boolean };
+  | { "kind": "verify", "value": boolean }
+  | { "kind": "compare", "value": number };
 
 export type Notice = { "set": { layer: Layer, name: string, value: JsonValue, } }
   | { "delete": { layer: Layer, name: string, } }

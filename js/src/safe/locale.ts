@@ -1,5 +1,6 @@
-// Warns when a script asks for a locale or a time zone, because QuickJS silently ignores both.
+// Compares texts as Node does, and warns when a script asks for a locale or a time zone, because QuickJS ignores both.
 import { tell } from '../host';
+import { compute } from './native';
 
 /** Each method that takes a locale, with the position of that argument. The options follow it. */
 const METHODS: [prototype: object, name: string, position: number][] = [
@@ -18,7 +19,16 @@ const METHODS: [prototype: object, name: string, position: number][] = [
 /** A comparison function may be called thousands of times, so each method warns only once in a job. */
 const warned = new Set<string>();
 
+/** QuickJS compares code points, which puts `Zoe` before `adam`. */
+function localeCompare(this: unknown, other: unknown): number {
+  if (this === undefined || this === null) throw new TypeError('localeCompare needs a text');
+  // JSON cannot carry half of a surrogate pair.
+  const whole = (text: unknown) => String(text).replace(/\p{Surrogate}/gu, '\uFFFD');
+  return compute('compare', [whole(this), whole(other)]);
+}
+
 export function watchLocaleMethods(): void {
+  Reflect.set(String.prototype, 'localeCompare', localeCompare);
   for (const [prototype, name, position] of METHODS) {
     const value = new Proxy(Reflect.get(prototype, name) as Function, {
       apply(method, self, given: unknown[]) {

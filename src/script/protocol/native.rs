@@ -31,6 +31,8 @@ pub enum NativeCall {
     Sign(Signing),
     /// The call checks this signature.
     Verify(Signing, String),
+    /// The call orders two texts as `localeCompare` does.
+    Compare(String, String),
 }
 
 /// The result of the `NativeCall` of the same name. Any call can give an `Error`.
@@ -50,6 +52,7 @@ pub enum NativeResult {
     KeyInfo(KeyInfo),
     Sign(String),
     Verify(bool),
+    Compare(i8),
 }
 
 #[derive(Deserialize)]

@@ -1,8 +1,9 @@
-//! Computes what QuickJS lacks: random bytes, text decoding, hashes and signatures.
+//! Computes what QuickJS lacks: random bytes, text decoding and ordering, hashes and signatures.
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use encoding_rs::Encoding;
+use icu_collator::Collator;
 
 use super::keys::{Key, hash_of, hmac, script_error};
 use crate::error::Result;
@@ -34,6 +35,10 @@ fn compute(call: NativeCall) -> Result<NativeResult> {
                 None => hash_of(hash, &data.into_vec())?,
             };
             NativeResult::Digest(digest.as_chunks().0.iter().copied().map(i32::from_be_bytes).collect())
+        }
+        NativeCall::Compare(one, other) => {
+            let collator = Collator::try_new(Default::default(), Default::default()).map_err(script_error)?;
+            NativeResult::Compare(collator.compare(&one, &other) as i8)
         }
         NativeCall::KeyInfo(pem) => NativeResult::KeyInfo(Key::from_pem(&pem)?.describe()?),
         NativeCall::Sign(Signing { key, hash, pss, data }) => {
