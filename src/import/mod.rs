@@ -3,7 +3,6 @@
 //! the requests of an OpenAPI description up to its new versions.
 
 mod curl;
-mod curl_files;
 mod input;
 mod kept;
 mod openapi;
@@ -14,15 +13,16 @@ mod size_limit;
 mod source;
 mod sync;
 mod warnings;
+mod workspace_files;
 mod write;
 
-use self::curl_files::CurlFiles;
 pub use self::input::{Input, Source};
 use self::outline::Outline;
 use self::source::Content;
 pub use self::source::Kind;
 pub use self::sync::{SyncOptions, Synced, read_description, sync};
 use self::warnings::Warnings;
+use self::workspace_files::WorkspaceFiles;
 pub use self::write::{Imported, Target};
 use crate::error::{Code, Error, Result};
 use crate::model::lenient;
@@ -44,7 +44,7 @@ pub fn prepare(workspace: &Workspace, input: Input, kind: Option<Kind>, target: 
             .hint("leave them out to add to `collection_path`, or leave that out"));
     }
     let mut warnings = Warnings::default();
-    let files = CurlFiles::new(workspace, target.collection_path.as_deref());
+    let files = WorkspaceFiles::new(workspace, target.collection_path.as_deref());
     let outline = input.read(workspace, |text, origin| read(text, kind, origin, &files, is_nested, &mut warnings))?;
     Ok(Import { outline, target, warnings })
 }
@@ -59,7 +59,7 @@ fn read(
     text: String,
     kind: Option<Kind>,
     origin: Origin,
-    files: &CurlFiles,
+    files: &WorkspaceFiles,
     is_nested: bool,
     warnings: &mut Warnings,
 ) -> Result<Outline> {

@@ -8,6 +8,9 @@ use crate::model::{
 
 pub const FORM: &str = "application/x-www-form-urlencoded";
 
+/// Bruno gives every body a content type, and only a script can take it off.
+pub const DELETE_CONTENT_TYPE: &str = "req.deleteHeader('content-type');";
+
 /// Builds a request with `encodeUrl` off, because the URLs in sources are already encoded.
 pub fn request(name: &str, spec: RequestSpec) -> Request {
     let settings =
@@ -59,6 +62,20 @@ pub fn text_body(media_type: &str, text: String) -> Body {
         BodyMode::Xml => Body { mode: BodyMode::Xml, xml: Some(text), ..Body::default() },
         _ => Body { mode: BodyMode::Text, text: Some(text), ..Body::default() },
     }
+}
+
+/// Returns whether JSON has a comment, which Bruno removes from a body of the mode `json`.
+pub fn has_comments(json: &str) -> bool {
+    let (mut bytes, mut is_in_string) = (json.bytes().peekable(), false);
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => is_in_string = !is_in_string,
+            b'\\' if is_in_string => _ = bytes.next(),
+            b'/' if !is_in_string && matches!(bytes.peek(), Some(b'/' | b'*')) => return true,
+            _ => {}
+        }
+    }
+    false
 }
 
 pub fn form_body(fields: Vec<Entry>) -> Body {

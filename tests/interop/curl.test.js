@@ -50,6 +50,9 @@ const COMMANDS = [
   "-F a=1 -F 'b= x ;ignored' -F 'c=\"x;\\\"y\"' --form-string 'd=@x;type=y' URL/a",
   "-F f=@note.txt -F g=@pet.json -F 'h=@pet.json;type=text/plain; charset=utf-8' URL/a",
   "-F 'a=<note.txt' -F 'b={};type=application/json' URL/a",
+  "-u ann:pw -H 'Authorization:' URL/a",
+  String.raw`-H 'Content-Type: multipart/form-data; boundary=BB' --data-binary $'--BB\r\nContent-Disposition: form-data; name="f"; filename="a.txt"\r\n\r\nhello\r\n--BB--\r\n' URL/a`,
+  String.raw`-H 'Content-Type: multipart/form-data; boundary=BB' --data-binary $'--BB\r\nContent-Disposition: form-data; name="a"\r\n\r\n1\r\n2\r\n--BB--\r\n' URL/a`,
   '-d a=1 URL/a --next -H X-A:1 URL/b',
 ];
 
@@ -74,10 +77,12 @@ for (const [format, [marker, markerText]] of Object.entries(MARKERS)) {
     for (const words of COMMANDS) {
       await t.test(words, async () => {
         const source = `curl -q -s ${words.replaceAll('URL', api.url)}`;
-        await promisify(exec)(source, { cwd, env: { PATH: process.env.PATH } });
+        await promisify(exec)(source, { cwd, shell: 'bash', env: { PATH: process.env.PATH } });
         const sentByCurl = api.hits.splice(0).map(essence);
 
-        const { item_pathnames } = await call('bruno_import', { source, collection_path: 'c' });
+        const { item_pathnames, warnings } = await call('bruno_import', { source, collection_path: 'c' });
+        // A `.bru` file cannot hold a CR.
+        if (format === 'bru' && words.includes('\\r')) return assert.match(String(warnings), /other line endings/);
         for (const item_pathname of item_pathnames) await call('bruno_run_request', { collection_path: 'c', item_pathname });
         assert.deepEqual(api.hits.splice(0).map(essence), sentByCurl);
       });

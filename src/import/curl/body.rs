@@ -1,7 +1,6 @@
 //! Builds the body from a command's data, form and upload options.
 
 use percent_encoding::utf8_percent_encode;
-use serde::de::IgnoredAny;
 use url::form_urlencoded;
 
 use super::files::Files;
@@ -26,6 +25,11 @@ pub fn build(
         warnings.add("curl refuses `-F`, `-T` and `-d` together, and only the first of those three is carried over");
     }
     if !fields.is_empty() {
+        if headers.get("content-type").is_some_and(|given| body_mode(given) != BodyMode::MultipartForm) {
+            headers.remove("content-type");
+            warnings
+                .add("a form is sent as `multipart/form-data`, and curl sends it under the command's own content type");
+        }
         return multipart_body(fields);
     }
     if let Some(path) = upload {
@@ -65,7 +69,7 @@ fn whole_file<'a>(options: &'a Options, files: Files, warnings: &mut Warnings) -
     let [(option, value)] = data_options(options).collect::<Vec<_>>()[..] else { return None };
     let path = data_file(option, value).filter(|path| *path != "-")?;
     if drops_line_ends(option) {
-        match files.0(path) {
+        match files.read(path) {
             Ok(text) if text.contains(['\r', '\n']) => return None,
             Ok(_) => {}
             Err(_) => warnings.add_for(path, "a file is sent with its line ends, and curl's `-d` leaves them out"),
@@ -125,13 +129,9 @@ fn text_body(text: String, media_type: &str, headers: &mut Headers) -> Body {
         return multipart_body(fields);
     }
     headers.add_default("Content-Type", media_type);
-    let is_changed = text.trim() != text || text.contains('\r') || (mode == BodyMode::Json && may_have_comments(&text));
+    let is_changed =
+        text.trim() != text || text.contains('\r') || (mode == BodyMode::Json && parts::has_comments(&text));
     parts::text_body(if is_changed { "text/plain" } else { media_type }, text)
-}
-
-/// Bruno removes comments from a body of the mode `json`. Valid JSON has none.
-fn may_have_comments(json: &str) -> bool {
-    (json.contains("//") || json.contains("/*")) && serde_json::from_str::<IgnoredAny>(json).is_err()
 }
 
 /// Splits form data into fields. Returns `None` if encoding the fields again would not give the same text.

@@ -8,9 +8,13 @@ use crate::import::warnings::Warnings;
 pub struct Files<'a>(pub &'a dyn Fn(&str) -> Result<String>);
 
 impl Files<'_> {
+    pub(super) fn read(self, path: &str) -> Result<String> {
+        self.0(path)
+    }
+
     /// Returns the text to copy into the request. If the file cannot be read, a warning says that it is left out.
     pub(super) fn copy(self, path: &str, warnings: &mut Warnings) -> Option<String> {
-        match self.0(path) {
+        match self.read(path) {
             Ok(text) => {
                 warnings.add_for(
                     path,

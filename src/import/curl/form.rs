@@ -89,21 +89,26 @@ fn guessed_type(path: &str) -> &'static str {
 }
 
 /// Reads a multipart body as browsers copy it: the bytes that were sent, without the contents of files.
+/// Returns `None` if a file has its content or a value has a CR, because fields would then send other bytes.
 pub fn raw_parts(text: &str, media_type: &str) -> Option<Vec<Part>> {
     let media_type = MediaType::parse(media_type);
     if !media_type.is_form_data() {
         return None;
     }
     let boundary = media_type.parameter("boundary")?;
-    let text = format!("\n{}", text.replace("\r\n", "\n"));
-    let delimiter = format!("\n--{boundary}");
+    // A command that was pasted with real line breaks has lost the CR of each.
+    let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let (text, delimiter) = (format!("{line_end}{text}"), format!("{line_end}--{boundary}"));
     let sections = text.split(&delimiter).skip(1).take_while(|section| !section.starts_with("--"));
     let read = |section: &str| {
-        let (head, content) = section.split_once("\n\n").unwrap_or((section, ""));
+        let (head, content) = section.split_once(&line_end.repeat(2)).unwrap_or((section, ""));
         let quoted = |key: &str| Some(head.split_once(key)?.1.split_once('"')?.0);
         let fields = head.lines().filter_map(|line| line.split_once(':'));
         let media_type = fields.into_iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
         let (value, kind) = quoted(" filename=\"").map_or((content, PartKind::Text), |path| (path, PartKind::File));
+        if content.contains('\r') || (kind == PartKind::File && !content.is_empty()) {
+            return None;
+        }
         Some(part(Entry::new(quoted(" name=\"")?, value), kind, media_type.map_or("", |(_, value)| value)))
     };
     sections.map(read).collect::<Option<Vec<_>>>().filter(|parts| !parts.is_empty())

@@ -60,6 +60,9 @@ impl Headers {
         if options.last("user-agent") == Some("") {
             self.removed.push("User-Agent".to_owned());
         }
+        if options.last("referer").is_some_and(|referer| referer.ends_with(";auto")) {
+            warnings.add("`;auto` is not carried over, so a redirect does not get the earlier URL as its `Referer`");
+        }
         let implied = [
             ("Cookie", Some(cookies.as_str())),
             ("User-Agent", options.last("user-agent")),

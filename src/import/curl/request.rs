@@ -11,9 +11,6 @@ use crate::model::{Auth, AuthMode, AwsV4, BodyMode, Ntlm, Request, RequestSpec, 
 /// curl follows this many redirects unless `--max-redirs` is given.
 const CURL_MAX_REDIRECTS: u64 = 50;
 
-/// Bruno gives every body a content type, and only a script can take it off.
-const DELETE_CONTENT_TYPE: &str = "req.deleteHeader('content-type');";
-
 /// `upload` is the file of the `--upload-file` that belongs to this URL.
 pub fn build(url: &str, upload: Option<&str>, options: &Options, files: Files, warnings: &mut Warnings) -> Request {
     let url = url::build(url, upload, options, files, warnings);
@@ -21,12 +18,13 @@ pub fn build(url: &str, upload: Option<&str>, options: &Options, files: Files, w
     let body = body::build(upload, options, &mut headers, files, warnings);
     let method = method(options, upload.is_some(), body.mode != BodyMode::None, warnings);
     let name = format!("{method} {}", url::subject(&url));
-    let auth = if headers.get("authorization").is_some() { Auth::default() } else { auth(options, warnings) };
+    let has_own_header = headers.get("authorization").is_some() || headers.is_removed("authorization");
+    let auth = if has_own_header { Auth::default() } else { auth(options, warnings) };
 
     let mut spec =
         RequestSpec { params: parts::query_of(&url).collect(), method, url, auth, body, ..RequestSpec::default() };
     if !matches!(spec.body.mode, BodyMode::None | BodyMode::MultipartForm) && headers.is_removed("content-type") {
-        DELETE_CONTENT_TYPE.clone_into(&mut spec.script.req);
+        parts::DELETE_CONTENT_TYPE.clone_into(&mut spec.script.req);
     }
     let omit_headers = headers.omitted_defaults();
     spec.headers = headers.into_entries();
@@ -75,6 +73,9 @@ fn auth(options: &Options, warnings: &mut Warnings) -> Auth {
         let (access_key_id, secret_access_key) = (non_blank(name), non_blank(password));
         let keys =
             AwsV4 { access_key_id, secret_access_key, region: scope.next(), service: scope.next(), ..AwsV4::default() };
+        if keys.service.is_none() {
+            warnings.add("curl takes the region and service of `--aws-sigv4` from the host; fill them in under auth");
+        }
         return Auth { awsv4: Some(Box::new(keys)), ..parts::auth(AuthMode::Awsv4) };
     }
     if options.has("ntlm") {

@@ -64,6 +64,7 @@ fn each_kind_of_data_gets_its_mode() {
         one("curl h -d a=1 -d b=x+y").0.body,
         parts::form_body(vec![Entry::new("a", "1"), Entry::new("b", "x y")])
     );
+    assert_eq!(one("curl h -d @a.txt").0.body, parts::form_body(vec![Entry::new("a", "1b")]));
     assert_eq!(one("curl h --json '{}'").0.body.json.as_deref(), Some("{}"));
     assert_eq!(one("curl h -d @a.bin").0.body, parts::file_body("a.bin", parts::FORM));
     assert_eq!(one("curl h --data-raw @a").0.body.text.as_deref(), Some("@a"));
@@ -76,7 +77,7 @@ fn text_that_another_mode_would_change_is_saved_as_text() {
     for (options, text) in [
         ("-d a=1 -d 'b=x y'", "a=1&b=x y"),
         ("-d a=x%20y", "a=x%20y"),
-        ("-d @a.txt", "a=1b"),
+        ("-d @a.txt -d c", "a=1b&c"),
         ("-d c --data-binary @a.txt", "c&a=1\r\nb\n"),
         ("--data-urlencode 'n@a.txt'", "n=a%3D1%0D%0Ab%0A"),
         ("--json '{/* c */}'", "{/* c */}"),
@@ -106,11 +107,21 @@ fn each_difference_from_curl_is_named() {
         ("h -u ann", "password"),
         ("h -H 'A: é'", "Latin-1"),
         ("h -d $'\\xff'", "not UTF-8"),
+        ("h -F a=1 -H 'Content-Type: application/json'", "own content type"),
+        ("h -H \"A: `cat t`\"", "backticks"),
+        ("h/$1", "`$1`"),
+        ("h -H \"A: %TOKEN%\"", "`%NAME%`"),
+        ("h -d '{{$guid}}'", "filled in"),
+        (r"'h/a\b'", "sent as `/`"),
+        ("h/a/%2E%2e/b", "as a dot"),
+        ("h?q=é", "outside ASCII"),
+        ("h -u a:b --aws-sigv4 aws:amz", "region"),
+        ("h -e 'x;auto'", "`Referer`"),
     ] {
         let (_, warnings) = one(&format!("curl {options}"));
         assert!(matches!(&warnings[..], [warning] if warning.contains(named)), "{options}: {warnings:?}");
     }
-    assert_eq!(one("curl -L 'h/\\[1-3\\]?a[]={{b}}' -d c").1, [""; 0]);
+    assert_eq!(one("curl -L 'h/\\[1-3\\]?a[]=%C3%A9b%2F' -d c").1, [""; 0]);
 }
 
 #[test]

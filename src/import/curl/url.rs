@@ -38,6 +38,14 @@ pub fn build(written: &str, upload: Option<&str>, options: &Options, files: File
     if is_escaped_when_sent(&url) {
         warnings.add("quotes, braces, `<` or `>` in a URL are sent percent-encoded, and curl sends them as written");
     }
+    let WrittenUrl { route, query, .. } = WrittenUrl::split(&url);
+    let is_escaped_dots = |segment: &str| matches!(&*segment.to_ascii_lowercase(), "%2e" | "%2e%2e" | ".%2e" | "%2e.");
+    if route.contains('\\') || route.split('/').any(is_escaped_dots) {
+        warnings.add("a path's `\\` is sent as `/` and its `%2e` is resolved as a dot, and curl sends them as written");
+    }
+    if !query.is_ascii() {
+        warnings.add("a query's characters outside ASCII are sent percent-encoded, and curl sends them as written");
+    }
     url
 }
 

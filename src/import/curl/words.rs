@@ -6,13 +6,24 @@ use std::str::Chars;
 use crate::error::{Code, Error, Result};
 use crate::import::parts::placeholder;
 use crate::import::warnings::Warnings;
+use crate::variables::placeholders;
 
 type Input<'a> = Peekable<Chars<'a>>;
 
 pub fn split(text: &str, warnings: &mut Warnings) -> Result<Vec<Vec<String>>> {
     let mut commands = Commands::default();
     let input = &mut text.chars().peekable();
-    if is_cmd(text) { split_cmd(input, &mut commands) } else { split_bash(input, &mut commands, warnings) }?;
+    if is_cmd(text) {
+        split_cmd(input, &mut commands)?;
+    } else {
+        split_bash(input, &mut commands, warnings)?;
+    }
+    if has_cmd_variable(text) {
+        warnings.add("a variable of Windows cmd, `%NAME%`, is kept as text; write it as `{{NAME}}`");
+    }
+    for found in placeholders(text) {
+        warnings.add_for(found.name, "`{{…}}` is filled in as a variable, and curl sends it as written");
+    }
     commands.end_command();
     if commands.has_lost_bytes {
         warnings.add("bytes that are not UTF-8 text are replaced; send them from a file");
@@ -24,6 +35,17 @@ pub fn split(text: &str, warnings: &mut Warnings) -> Result<Vec<Vec<String>>> {
 fn is_cmd(text: &str) -> bool {
     let first = |marks: &[&str]| marks.iter().filter_map(|mark| text.find(mark)).min().unwrap_or(usize::MAX);
     first(&[" ^\"", " ^\n"]) < first(&[" '", " $'", "\\\n"])
+}
+
+/// Recognises `%TOKEN%`, but not percent escapes such as `%C3%A9` or `%2Fa%2F`.
+fn has_cmd_variable(text: &str) -> bool {
+    let is_name = |name: &str| {
+        let begins_with_escape = name.bytes().take(2).all(|byte| byte.is_ascii_hexdigit());
+        let has_other_bytes = name.bytes().any(|byte| !byte.is_ascii_alphanumeric() && byte != b'_');
+        name.len() > 2 && !has_other_bytes && !begins_with_escape
+    };
+    let inner = text.split_once('%').and_then(|(_, rest)| rest.rsplit_once('%'));
+    inner.is_some_and(|(inner, _)| inner.split('%').any(is_name))
 }
 
 #[derive(Default)]
@@ -75,14 +97,22 @@ fn split_bash(input: &mut Input, commands: &mut Commands, warnings: &mut Warning
                 '\\' if input.next_if_eq(&'\n').is_some() => {}
                 '\\' => commands.push(input.next_if(|next| "$`\"\\".contains(*next)).unwrap_or('\\')),
                 '$' => expansion(input, commands, warnings),
+                '`' => backtick(commands, warnings),
                 _ => commands.push(character),
             })?,
             '$' => expansion(input, commands, warnings),
+            // A backtick at the start of a command is the fence of a code block in Markdown.
+            '`' if !commands.words.is_empty() => backtick(commands, warnings),
             blank if blank.is_whitespace() => commands.end_word(),
             _ => commands.push(character),
         }
     }
     Ok(())
+}
+
+fn backtick(commands: &mut Commands, warnings: &mut Warnings) {
+    warnings.add("a command between backticks is not run, and is kept as text");
+    commands.push('`');
 }
 
 /// Reads what follows a backslash. Spaces between it and the line break are a copying mistake and are ignored.
@@ -162,8 +192,8 @@ fn expansion(input: &mut Input, commands: &mut Commands, warnings: &mut Warnings
         warnings.add_for(&name, "a shell variable became a variable of the same name, which needs a value");
         return commands.word().extend(placeholder(&name).bytes());
     }
-    if is_braced || input.peek() == Some(&'(') {
-        warnings.add("a shell expansion, `$(…)` or `${…}`, is kept as text");
+    if is_braced || input.peek().is_some_and(|next| next.is_ascii_digit() || "(@*".contains(*next)) {
+        warnings.add("a shell expansion such as `$(…)`, `${…}` or `$1` is kept as text");
     }
     commands.word().extend([if is_braced { "${" } else { "$" }, &name].concat().bytes());
 }

@@ -8,13 +8,13 @@ use crate::workspace::{FileContent, FileDetails, FileOrFolder, Workspace};
 /// A short command can name a large file many times, so all that one import reads is limited.
 const MAX_BYTES: usize = 16 << 20;
 
-pub struct CurlFiles<'a> {
+pub struct WorkspaceFiles<'a> {
     workspace: &'a Workspace,
     collection_path: Option<&'a str>,
     bytes_read: Cell<usize>,
 }
 
-impl<'a> CurlFiles<'a> {
+impl<'a> WorkspaceFiles<'a> {
     pub fn new(workspace: &'a Workspace, collection_path: Option<&'a str>) -> Self {
         Self { workspace, collection_path, bytes_read: Cell::new(0) }
     }
