@@ -115,3 +115,14 @@ export function once<T>(make: () => T): () => T {
   let made: [T] | undefined;
   return () => (made ??= [make()])[0];
 }
+
+/** Follows a path such as `a.b[0]["x.y"]`. */
+export function follow(root: unknown, path: string): { value: unknown } | undefined {
+  let value = root;
+  for (const [, quote, quoted, bare] of path.matchAll(/\[(["'])((?:\\.|(?!\1).)*)\1\]|([^.[\]]+)/g)) {
+    const key = bare ?? quoted!.replaceAll(`\\${quote}`, quote!);
+    if (value === undefined || value === null || !Object.hasOwn(value, key)) return undefined;
+    value = (value as Record<string, unknown>)[key];
+  }
+  return { value };
+}

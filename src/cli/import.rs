@@ -101,11 +101,16 @@ fn report(imported: &Imported, project: &Project) -> Exit {
         folder = format!("{folder}/{subfolder}");
     }
     let verb = if imported.dry_run { "Would import" } else { "Imported" };
-    let mut text = format!("{verb} {} into {}", counted(imported.count, "request"), project.shown(&folder));
-    if !imported.environments.is_empty() {
-        let count = counted(imported.environments.len(), "environment");
-        text += &format!(", with {count}: {}", imported.environments.join(", "));
-    }
+    let (folder, names) = (project.shown(&folder), imported.environments.join(", "));
+    let (requests, environments) =
+        (counted(imported.count, "request"), counted(imported.environments.len(), "environment"));
+    let text = if imported.environments.is_empty() {
+        format!("{verb} {requests} into {folder}")
+    } else if imported.count == 0 {
+        format!("{verb} {environments} into {folder}: {names}")
+    } else {
+        format!("{verb} {requests} into {folder}, with {environments}: {names}")
+    };
     output::print(&(printable(&text) + "\n"));
     if let (Some(kept), false) = (&imported.openapi_path, imported.dry_run) {
         let file = project.shown(&format!("{}/{kept}", imported.collection_path));

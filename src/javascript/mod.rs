@@ -19,6 +19,6 @@ mod text;
 pub use self::modules::{Setters, folder_of, required_paths};
 pub use self::outline::{Call, Origin, Outline, has_tests};
 pub use self::parse::{Script, comments, parse};
-pub use self::postman::{POSTMAN_CODE_VARIABLE, is_postman_module};
+pub use self::postman::is_postman_module;
 pub use self::response_reads::{Read, Step, find_response_reads};
 pub use self::text::{Pattern, Text};

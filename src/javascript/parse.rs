@@ -27,8 +27,23 @@ pub struct Script<'a> {
 
 impl<'a> Script<'a> {
     /// Returns the nodes around a node, the innermost first. Real code never reaches the limit.
-    pub(super) fn enclosing(&self, node: NodeId) -> impl Iterator<Item = &AstNode<'a>> {
+    pub fn enclosing(&self, node: NodeId) -> impl Iterator<Item = &AstNode<'a>> {
         self.semantic.nodes().ancestors(node).take(200)
+    }
+
+    /// Finds the syntax errors that the parser leaves, such as a stray `break`, an `import` or a name declared twice.
+    pub fn check_as_function_body(&self) -> Result<()> {
+        let allocator = Allocator::default();
+        // The semicolon keeps a "use strict" in the script from taking effect.
+        let function = format!("async function script() {{;{}\n}}", self.semantic.source_text());
+        let parsed = Parser::new(&allocator, &function, SourceType::script()).parse();
+        let checked = SemanticBuilder::new().with_check_syntax_error(true).build(&parsed.program);
+        match parsed.diagnostics.first().or(checked.diagnostics.first()) {
+            Some(fault) => {
+                Err(syntax_error(&fault.message, &function, fault.labels.last().map(|label| label.offset())))
+            }
+            None => Ok(()),
+        }
     }
 
     pub(super) fn is_in_try(&self, node: NodeId) -> bool {
@@ -75,9 +90,7 @@ fn parse_on_this_thread<T>(source: &str, read: impl for<'a> FnOnce(&Script<'a>) 
     // Only a module may `await` at its top level. The parser does not hold it to the rules of strict mode.
     let parsed = Parser::new(&allocator, source, SourceType::mjs()).with_options(options).parse();
     if let Some(fault) = parsed.diagnostics.first() {
-        let offset = fault.labels.first().map_or(0, |label| label.offset() as usize);
-        let line = LineIndex::new(source).line_at(offset);
-        return Err(Error::new(Code::ParseError, fault.message.to_string()).at_line(line));
+        return Err(syntax_error(&fault.message, source, fault.labels.first().map(|label| label.offset())));
     }
     let program = &parsed.program;
     if nesting::is_too_deep(program) {
@@ -89,6 +102,10 @@ fn parse_on_this_thread<T>(source: &str, read: impl for<'a> FnOnce(&Script<'a>) 
         |symbol: &SymbolId| scoping.symbol_is_mutated(*symbol) || !scoping.symbol_redeclarations(*symbol).is_empty();
     let reassigned = scoping.symbol_ids().filter(is_reassigned).collect();
     Ok(read(&Script { semantic, reassigned }))
+}
+
+fn syntax_error(message: &str, source: &str, offset: Option<u32>) -> Error {
+    Error::new(Code::ParseError, message).at_line(LineIndex::new(source).line_at(offset.unwrap_or(0) as usize))
 }
 
 fn too_deep() -> Error {

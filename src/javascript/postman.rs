@@ -1,8 +1,5 @@
 //! Reads the calls of a script that an import kept in Postman's API as the calls of Bruno's API that they lead to.
 
-/// The module keeps the helpers that scripts share in this runtime variable, and runs them in later phases.
-pub const POSTMAN_CODE_VARIABLE: &str = "postman-api.globals";
-
 /// A path begins with this step if its object is the `pm` or `postman` that a kept script takes as a parameter.
 const ROOT: &str = "(postman)";
 const MODULE_START: &str = "// Postman's script API";

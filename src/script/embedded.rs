@@ -10,6 +10,8 @@ pub static NODE_WORKER: &str = include_str!(concat!(env!("OUT_DIR"), "/js/dist/n
 
 /// The module that gives the scripts of an imported Postman collection their API.
 pub static POSTMAN_MODULE: &str = include_str!(concat!(env!("OUT_DIR"), "/js/dist/postman.js"));
+/// That module keeps the helpers that scripts share in this runtime variable, and runs them in later phases.
+pub const POSTMAN_CODE_VARIABLE: &str = "postman-api.globals";
 
 /// The licences of the npm packages inside this binary.
 pub static LICENSES: &str = include_str!(concat!(env!("OUT_DIR"), "/js/dist/licenses.txt"));

@@ -23,7 +23,7 @@ mod tasks;
 mod usage;
 mod worker;
 
-pub use embedded::{LICENSES, POSTMAN_MODULE};
+pub use embedded::{LICENSES, POSTMAN_CODE_VARIABLE, POSTMAN_MODULE};
 pub use engine::{Engine, SyntaxError};
 pub use host::*;
 pub use job::*;

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::layer::Layer;
 use crate::error::{Code, Error, NextStep, Result};
-use crate::model::json;
+use crate::model::{json, variable_name};
 
 const MAX_BYTES: usize = 128 << 20;
 const MAX_TAINTED_BYTES: usize = 1 << 20;
@@ -84,9 +84,13 @@ impl ScriptValues {
     /// Records a placeholder that a server sent, so that the server cannot use it to read a variable.
     /// Returns whether the placeholder is new.
     pub fn taint(&mut self, name: &str) -> bool {
-        let is_new = self.tainted_bytes <= MAX_TAINTED_BYTES && self.tainted.insert(innermost(name).to_owned());
-        if is_new {
-            self.tainted_bytes += name.len() + size_of::<String>();
+        let mut is_new = false;
+        for spelling in spellings(innermost(name)) {
+            let bytes = spelling.len() + size_of::<String>();
+            if self.tainted_bytes <= MAX_TAINTED_BYTES && self.tainted.insert(spelling) {
+                self.tainted_bytes += bytes;
+                is_new = true;
+            }
         }
         is_new
     }
@@ -95,6 +99,17 @@ impl ScriptValues {
     pub fn is_tainted(&self, name: &str) -> bool {
         self.tainted_bytes > MAX_TAINTED_BYTES || self.tainted.contains(innermost(name))
     }
+}
+
+/// Returns a name with those that the module for Postman's scripts puts in its place, such as `api_key` for `api key`.
+fn spellings(name: &str) -> [String; 3] {
+    let imported = variable_name(name);
+    let escaped = |unit: u16| match u8::try_from(unit) {
+        Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
+        _ => format!("_u{unit:x}"),
+    };
+    let ascii = imported.encode_utf16().map(escaped).collect();
+    [name.to_owned(), imported, ascii]
 }
 
 /// A script may cut `{{a {{b}}` down to `{{b}}`, so only the innermost name identifies a placeholder.

@@ -9,7 +9,7 @@ import { test } from 'node:test';
 import { ClientCredentialsProvider } from '@modelcontextprotocol/sdk/client/auth-extensions.js';
 import { UnauthorizedError } from '@modelcontextprotocol/sdk/client/auth.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import Provider from 'oidc-provider';
+import { Provider } from 'oidc-provider';
 
 import { PATIENT, ROOT, connect, freePort, startDaemon } from './support.js';
 

@@ -7,6 +7,7 @@ import * as responses from './postman/responses.js';
 import { importCollection, runInNewman } from './postman/runners.js';
 import * as scripts from './postman/scripts.js';
 import { startServer } from './postman/server.js';
+import * as traps from './postman/traps.js';
 import { PATIENT } from './support.js';
 
 /** Bruno's safe mode has neither Node's modules nor the bytes of a response. */
@@ -17,7 +18,7 @@ const RUNNERS = [
   { name: "in Bruno's safe mode", format: 'bru', inBruno: true, fits: (given) => !(given.onlyHere || given.needsNode || given.needsBytes) },
 ];
 
-for (const [name, given] of Object.entries({ ...responses, ...requests, ...scripts })) {
+for (const [name, given] of Object.entries({ ...responses, ...requests, ...scripts, ...traps })) {
   test(`Postman's ${name}`, PATIENT, async (t) => {
     const { url, hits } = await startServer(t);
     const source = structuredClone({ ...given, environment: given.environment && { ...given.environment, name: 'tested' } });

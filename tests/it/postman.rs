@@ -107,15 +107,20 @@ async fn the_check_sees_what_a_kept_script_sets() {
 
 #[tokio::test]
 async fn a_server_cannot_ask_for_a_variable_and_nobody_can_plant_code() {
-    let api = Api::with(Router::new().route("/asks", get(async || "{{key}}"))).await;
+    let api = Api::with(Router::new().route("/asks", get(async || "{{key}} {{my@key}} {{größe}}"))).await;
     let workspace = Workspace::new();
     let daemon = Daemon::start(&workspace).await;
-    let after = "pm.test(pm.variables.replaceIn('{{open}} ' + pm.response.text()));
+    let after = "pm.environment.set('größe', 'hush');
+        pm.test(pm.variables.replaceIn('{{open}} ' + pm.response.text()));
         pm.test('reserved', () => pm.variables.set('postman-api.globals', '{}'));";
-    let variable = json!([{"key": "key", "value": "hush"}, {"key": "open", "value": "shown"}]);
+    let variable =
+        json!([{"key": "key", "value": "hush"}, {"key": "my_key", "value": "hush"}, {"key": "open", "value": "shown"}]);
     let export = json!({"variable": variable, "item": [request("a", api.url("/asks"), "", after)]});
     import(&daemon, &export, json!({"name": "c"})).await;
-    assert_eq!(verdicts(&daemon, json!({"collection_path": "c"})).await, ["shown {{key}}: pass", "reserved: fail"]);
+    assert_eq!(
+        verdicts(&daemon, json!({"collection_path": "c"})).await,
+        ["shown {{key}} {{my@key}} {{größe}}: pass", "reserved: fail"]
+    );
 
     let with_code = json!({"collection_path": "c", "runtime_variables": {"postman-api.globals": "{}"}});
     assert_eq!(daemon.error("bruno_run_collection", with_code).await["code"], "invalid_argument");
@@ -154,4 +159,63 @@ async fn a_content_type_that_is_turned_off_is_not_sent() {
     verdicts(&daemon, json!({"collection_path": "c"})).await;
     let hit = api.only_hit();
     assert_eq!((hit.header("content-type"), &*hit.text()), (None, "a=1"));
+}
+
+#[tokio::test]
+async fn what_the_import_changes_or_leaves_out_is_named() {
+    let workspace = Workspace::new();
+    let daemon = Daemon::start(&workspace).await;
+    let with = |given: Value| json!({"name": "r", "request": given});
+    let oauth2 = |token: &str| {
+        let fields = json!({"grant_type": "client_credentials", "accessTokenUrl": "h", "accessToken": token});
+        with(json!({"url": "h", "auth": {"type": "oauth2", "oauth2": fields}}))
+    };
+    let jumping = request("same", "h".into(), "", "postman.setNextRequest('same'); eval(pm.variables.get('code'));");
+    let items = json!([
+        {"name": "folder", "variable": [{"key": "id", "value": "1"}], "item": [jumping, jumping]},
+        with(json!("h/{{a b}}/{{a_b}}")),
+        with(json!({"method": "POST", "url": "h", "body": {"mode": "graphql", "graphql": {"operationName": "A"}}})),
+        oauth2("expired"),
+        oauth2("{{token}}"),
+    ]);
+    let export = json!({"variable": [{"key": "code", "value": "require('backbone')"}], "item": items});
+    let warnings = import(&daemon, &export, json!({"name": "c"})).await["warnings"].to_string();
+    for named in [
+        "variables of a folder",
+        "got a number",
+        "become one",
+        "`operationName`",
+        "fetches a new token",
+        "stored token is sent",
+        "`backbone`",
+    ] {
+        assert!(warnings.contains(named), "{named} in {warnings}");
+    }
+}
+
+#[tokio::test]
+async fn a_script_that_is_run_again_for_its_helpers_sets_nothing_through_bru() {
+    let (api, workspace) = (Api::start().await, Workspace::new());
+    let daemon = Daemon::start(&workspace).await;
+    let before = "runs = () => bru.getVar('runs'); bru.setVar('runs', (bru.getVar('runs') ?? 0) + 1);";
+    let export = json!({"item": [request("a", api.url("/a"), before, "pm.test(`${runs()}`);")]});
+    import(&daemon, &export, json!({"name": "c"})).await;
+    assert_eq!(verdicts(&daemon, json!({"collection_path": "c"})).await, ["1: pass"]);
+}
+
+/// An earlier version pasted its helpers into each script. An export that is added later shares the collection with them.
+#[tokio::test]
+async fn a_collection_that_an_earlier_version_imported_runs_as_it_did() {
+    let api = Api::start().await;
+    let saved = include_str!("import_samples/pasted-helpers.bru").replace("http://API_HOST", &api.url(""));
+    let workspace = Workspace::new().bru_collection("c").file("c/old.bru", &saved);
+    let daemon = Daemon::start(&workspace).await;
+    let expected = ["status: pass", "text: pass", "wrong: fail", "side: pass"];
+    assert_eq!(verdicts(&daemon, json!({"collection_path": "c"})).await, expected);
+    assert_eq!(targets(&api), ["/old?keep=1&who=ann", "/side"]);
+
+    let export = json!({"item": [request("new", api.url("/new"), "shared = () => 1;", "tests.new = shared();")]});
+    import(&daemon, &export, json!({"collection_path": "c"})).await;
+    let tests = verdicts(&daemon, json!({"collection_path": "c"})).await;
+    assert_eq!((&*tests[0], &tests[1..]), ("new: pass", &expected.map(String::from)[..]));
 }

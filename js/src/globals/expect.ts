@@ -6,7 +6,7 @@ import { library } from '../libraries';
 import { newAjv } from '../schema/ajv';
 import { DRAFT_7 } from '../schema/keywords';
 import { surelyMatches } from '../schema/simple';
-import { isObject, isPlain, stringify } from '../values';
+import { follow, isObject, isPlain, stringify } from '../values';
 import { isInTest } from './test';
 
 declare global {
@@ -20,7 +20,7 @@ declare global {
 }
 
 /** An assertion as a chai plugin sees it. */
-interface Subject {
+export interface Subject {
   _obj: unknown;
   assert(holds: boolean, message: string, negatedMessage: string, expected?: unknown, actual?: unknown): void;
 }
@@ -103,15 +103,4 @@ function jsonBody(this: Subject, ...given: unknown[]): void {
   if (given.length === 1) return check(found !== undefined, `have nested property '${first}'`);
   const holds = found !== undefined && chai.util.eql(found.value, wanted);
   check(holds, `have nested property '${first}' equal to #{exp}`, wanted, found?.value);
-}
-
-/** Follows a path such as `a.b[0]["x.y"]`. */
-function follow(root: unknown, path: string): { value: unknown } | undefined {
-  let value = root;
-  for (const [, quote, quoted, bare] of path.matchAll(/\[(["'])((?:\\.|(?!\1).)*)\1\]|([^.[\]]+)/g)) {
-    const key = bare ?? quoted!.replaceAll(`\\${quote}`, quote!);
-    if (value === undefined || value === null || !Object.hasOwn(value, key)) return undefined;
-    value = (value as Record<string, unknown>)[key];
-  }
-  return { value };
 }

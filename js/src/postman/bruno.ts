@@ -26,3 +26,6 @@ interface Globals {
 export const {
   bru, req, res, test, require: requireFromBruno, console: brunoConsole, setTimeout: startTimeout, clearTimeout: cancelTimeout,
 } = globalThis as unknown as Globals;
+
+/** The safe mode of Bruno's app and CLI, unlike the safe sandbox of bruno-headless, gives a module no timers and no bytes. */
+export const isBrunosSafeMode = startTimeout === undefined;

@@ -2,12 +2,11 @@
 import { currentCookies } from './http/cookies';
 import { currentRequest } from './http/current-request';
 import { PropertyList, Row } from './http/list';
-import { type Response, currentResponse } from './http/response';
+import { type Response, hasResponse } from './http/response';
 import { pm } from './pm';
 import { perExecution } from './script/execution';
 import { setNextRequest } from './script/flow';
 import { legacyTests } from './script/tests';
-import { importedName } from './variables/names';
 import { type Scope, environment, globals, iterationData } from './variables/scopes';
 
 type Values = Record<string, unknown>;
@@ -24,9 +23,9 @@ function withSpelling(values: Values, respell: (name: string) => string): Values
 
 /** The object of a scope is a copy, which only the old setters keep up to date. */
 function legacyScope(scope: Scope) {
-  const copy = perExecution(() => withSpelling(scope.toObject(), importedName));
+  const copy = perExecution(() => scope.toObject());
   const unset = (name: string) => {
-    delete copy()[importedName(name)];
+    delete copy()[name];
     scope.unset(name);
   };
   return {
@@ -35,7 +34,7 @@ function legacyScope(scope: Scope) {
     clear: () => Object.keys(scope.toObject()).forEach(unset),
     set(name: string, given: unknown): void {
       const value = given || given === false ? String(given) : given;
-      copy()[importedName(name)] = value;
+      copy()[name] = value;
       scope.set(name, value);
     },
   };
@@ -56,28 +55,27 @@ const postman = {
 };
 
 function legacyRequest(): object {
-  const { method, url, headers, body } = currentRequest();
+  const { method, url, headers, body, description } = currentRequest();
   const fields = body?.fields();
   const data = fields ? new PropertyList(Row, fields).toObject() : body?.raw || {};
-  return { id: pm.info.requestId, name: pm.info.requestName, headers: headers.toObject(true), method, url: url.toString(), data };
+  return { id: pm.info.requestId, name: pm.info.requestName, description: description?.content, headers: headers.toObject(true), method, url: url.toString(), data };
 }
 
-function responseGlobals(response: Response): Record<string, () => unknown> {
-  const getResponseHeader = (name: unknown) => response.headers.get(name);
+function responseGlobals(response: () => Response): Record<string, () => unknown> {
+  const getResponseHeader = (name: unknown) => response().headers.get(name);
   return {
     postman: () => ({ ...postman, getResponseHeader, getResponseCookie: (name: unknown) => currentCookies().one(name) }),
-    responseBody: () => response.text(),
-    responseCode: () => response.details(),
-    responseTime: () => response.responseTime,
+    responseBody: () => response().text(),
+    responseCode: () => response().details(),
+    responseTime: () => response().responseTime,
     responseCookies: currentCookies,
     // Bruno gives the names of headers in lower case.
-    responseHeaders: () => withSpelling(Object.fromEntries(response.headers.all().map(({ key, value }) => [key, value])), (name) => name.toLowerCase()),
+    responseHeaders: () => withSpelling(Object.fromEntries(response().headers.all().map(({ key, value }) => [key, value])), (name) => name.toLowerCase()),
   };
 }
 
 /** Returns the function that makes each of the old globals. */
-export function legacyGlobals(): Record<string, () => unknown> {
-  const response = currentResponse();
+export function legacyGlobals(response: () => Response | undefined): Record<string, () => unknown> {
   return {
     postman: () => postman,
     tests: legacyTests,
@@ -86,6 +84,6 @@ export function legacyGlobals(): Record<string, () => unknown> {
     data: iterationData.toObject,
     iteration: () => pm.info.iteration,
     request: legacyRequest,
-    ...(response && responseGlobals(response)),
+    ...(hasResponse() && responseGlobals(() => response()!)),
   };
 }

@@ -1,20 +1,24 @@
 // Runs one Postman script among Postman's globals.
-import { brunoConsole, requireFromBruno, res } from './bruno';
+import { consoleMethods } from './api.json';
+import { bru, brunoConsole, requireFromBruno, res } from './bruno';
 import { fillPlaceholders } from './http/fill-request';
+import { responseOfScript } from './http/response';
 import { legacyGlobals } from './legacy';
 import { installAssertions } from './libraries/assertions';
+import { installLocale } from './libraries/locale';
 import { lodash3 } from './libraries/lodash3';
 import { requireModule, xml2Json } from './libraries/require';
 import { installSugar } from './libraries/sugar';
-import { pm } from './pm';
-import { beginExecution, execution } from './script/execution';
+import { pmWith } from './pm';
+import { type PastScript, beginExecution, execution } from './script/execution';
 import { isSkipped } from './script/flow';
-import { lazyProperty, mapValues, override, withValues, without } from './script/overrides';
+import { lazyProperty, override, withValues, without } from './script/overrides';
+import { mutedInReplay } from './script/replay';
 import { exposeSharedGlobals, loadSharedGlobals, saveSharedGlobals } from './script/shared-globals';
 import { compile } from './script/snapshot';
 import { recordLegacyTests, recordTest } from './script/tests';
 import { timers } from './script/timers';
-import { once } from './values';
+import { mapValues, once } from './values';
 
 /** A script takes the globals that it uses from its argument. Code that it evaluates finds them as real globals. */
 type Script = (globals: typeof globalThis) => Promise<unknown>;
@@ -22,9 +26,9 @@ type Script = (globals: typeof globalThis) => Promise<unknown>;
 /** Postman has none of these globals, so a test that uses one by mistake must fail here too. */
 const ONLY_IN_BRUNO = ['req', 'res', 'test', 'expect', 'assert', 'moment', 'uuid', 'nanoid', 'axios', 'jwt', 'path', 'Ajv'];
 
-const scriptConsole = Object.fromEntries((['log', 'info', 'debug', 'warn', 'error', 'clear'] as const).map((level) => [
+const scriptConsole = Object.fromEntries(consoleMethods.map((level) => [
   level,
-  (...values: unknown[]) => (execution.isMuted || level === 'clear' ? undefined : brunoConsole[level](...values)),
+  (...values: unknown[]) => (execution.isMuted || level === 'clear' ? undefined : brunoConsole[level as 'log'](...values)),
 ]));
 
 const LIBRARIES = {
@@ -37,25 +41,28 @@ const LIBRARIES = {
 };
 
 /** Sets up Postman's globals, and returns the function that brings Bruno's back. */
-function enterPostman(): () => void {
+function enterPostman(script: string): () => void {
+  const response = responseOfScript(script);
   const undoers = [
     installAssertions(),
     ...installSugar(),
+    ...installLocale(),
     override(globalThis, {
       ...without(ONLY_IN_BRUNO),
-      ...withValues({ pm, require: requireModule, console: scriptConsole, xml2Json, ...timers }),
-      ...mapValues({ ...LIBRARIES, ...legacyGlobals() }, lazyProperty),
+      ...withValues({ pm: pmWith(response), require: requireModule, console: scriptConsole, xml2Json, ...timers }),
+      ...withValues(execution.isReplay ? { bru: mutedInReplay(bru) } : {}),
+      ...mapValues({ ...LIBRARIES, ...legacyGlobals(response) }, lazyProperty),
     }),
-    exposeSharedGlobals(),
+    exposeSharedGlobals(script),
   ];
   return () => undoers.toReversed().forEach((undo) => undo());
 }
 
 /** Runs an earlier script again for the helpers that it defines. */
-async function replay(text: string): Promise<void> {
-  const muted = beginExecution({ isMuted: true });
-  const leave = enterPostman();
-  muted.call(() => (compile(text) as Script)(globalThis));
+async function replay(replayed: PastScript): Promise<void> {
+  const muted = beginExecution({ replayed });
+  const leave = enterPostman(replayed.text);
+  muted.call(() => (compile(replayed.text) as Script)(globalThis));
   await muted.settle();
   leave();
 }
@@ -71,7 +78,7 @@ export async function run(script: Script, owner?: string): Promise<void> {
   if (isSkipped) return;
   await loadEarlierGlobals();
   const running = beginExecution({ owner });
-  const leave = enterPostman();
+  const leave = enterPostman(String(script));
   const release = running.hold();
   running.call(async () => {
     try {
@@ -84,7 +91,7 @@ export async function run(script: Script, owner?: string): Promise<void> {
   await running.settle();
   leave();
   running.end();
-  saveSharedGlobals(String(script));
+  saveSharedGlobals(String(script), running.reads);
   if (running.failure) recordTest(`${res ? 'Test' : 'Pre-request'} script error`, running.failure);
 }
 

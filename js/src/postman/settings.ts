@@ -7,6 +7,8 @@ export interface Settings {
   variableTypes: Record<string, 'string' | 'number' | 'boolean'>;
   /** Maps what scripts give to `setNextRequest` to a request's name in Bruno, or to null if it names no request. */
   nextRequests: Record<string, string | null>;
+  /** These are the names of all the requests. They are given only if a script computes a name for `setNextRequest`. */
+  requestNames?: string[];
 }
 
 export const settings: Settings = { isFolder: false, variableTypes: {}, nextRequests: {} };

@@ -1,7 +1,12 @@
 // Small functions on users' values.
-export { isObject, once, sameName, tagOf } from '../values';
+export { contentType, follow, isObject, once, sameName, tagOf } from '../values';
 
 export type Callback = (...given: unknown[]) => unknown;
+
+/** Holds what was thrown, which may be any value, even `undefined`. */
+export interface Thrown {
+  error: unknown;
+}
 
 /** Returns an object's own property, so that a name such as `constructor` finds nothing. */
 export const own = <T>(object: Record<string, T>, name: string): T | undefined =>
@@ -14,3 +19,7 @@ export function splitOnce(text: string, separator: string): [string, string?] {
 }
 
 export const asText = (value: unknown): string => String(value ?? '');
+
+export function mapValues<From, To>(object: Record<string, From>, convert: (value: From) => To): Record<string, To> {
+  return Object.fromEntries(Object.entries(object).map(([name, value]) => [name, convert(value)]));
+}

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::fields::is_enabled;
-use super::variables::warn_if_nested;
+use super::placeholders::warn_if_nested;
 use crate::import::lenient::{LenientJson, first_non_blank};
 use crate::import::parts::{self, auth, non_blank};
 use crate::import::warnings::Warnings;
@@ -27,11 +27,7 @@ pub fn read(given: &Value, warnings: &mut Warnings) -> Auth {
         "digest" => parts::login(&AuthMode::Digest, text("username"), text("password")),
         "bearer" if text("token").is_empty() => auth(AuthMode::None),
         "bearer" => parts::bearer(text("token")),
-        "apikey" => {
-            let placement = non_blank(if fields["in"] == "query" { "queryparams" } else { "header" });
-            let key = ApiKey { key: field("key"), value: field("value"), placement };
-            Auth { apikey: Some(Box::new(key)), ..auth(AuthMode::Apikey) }
-        }
+        "apikey" => api_key(&text("key"), &text("value"), fields["in"] == "query"),
         "ntlm" => {
             let login = Ntlm { username: field("username"), password: field("password"), domain: field("domain") };
             Auth { ntlm: Some(Box::new(login)), ..auth(AuthMode::Ntlm) }
@@ -39,13 +35,46 @@ pub fn read(given: &Value, warnings: &mut Warnings) -> Auth {
         "awsv4" => Auth { awsv4: Some(Box::new(aws(field))), ..auth(AuthMode::Awsv4) },
         "edgegrid" => Auth { akamai_edgegrid: Some(Box::new(edge_grid(field))), ..auth(AuthMode::AkamaiEdgegrid) },
         "oauth1" => Auth { oauth1: Some(Box::new(oauth1(fields, field))), ..auth(AuthMode::Oauth1) },
-        // If it has no URL to fetch a token from, Postman sends the token that it was given.
-        "oauth2" if field("accessTokenUrl").or(field("authUrl")).is_none() => parts::bearer(text("accessToken")),
+        "oauth2" if sends_stored_token(fields, warnings) => stored_token(fields),
         "oauth2" => Auth { oauth2: Some(Box::new(oauth2(fields, field))), ..auth(AuthMode::Oauth2) },
         other => {
             warnings.add(format!("Bruno has no `{other}` auth, so none is sent"));
             auth(AuthMode::None)
         }
+    }
+}
+
+fn api_key(key: &str, value: &str, in_query: bool) -> Auth {
+    let placement = non_blank(if in_query { "queryparams" } else { "header" });
+    let key = ApiKey { key: non_blank(key), value: non_blank(value), placement };
+    Auth { apikey: Some(Box::new(key)), ..auth(AuthMode::Apikey) }
+}
+
+/// Decides between OAuth2's stored token, which is all that newman sends, and the settings with which Bruno fetches one.
+fn sends_stored_token(fields: &Value, warnings: &mut Warnings) -> bool {
+    let token = fields["accessToken"].to_plain_text();
+    if first_non_blank([fields.text("accessTokenUrl"), fields.text("authUrl")]).is_empty() {
+        return true;
+    }
+    if token.is_empty() {
+        return false;
+    }
+    // A token that is written out in an export has usually expired, and these grants get a new one with no person's help.
+    if !token.contains("{{") && matches!(fields.text("grant_type"), "client_credentials" | "password_credentials") {
+        warnings.add("OAuth2 fetches a new token, and the stored one that newman would send is left out");
+        return false;
+    }
+    warnings.add("OAuth2's stored token is sent, as newman does, and the settings for fetching a new one are left out");
+    true
+}
+
+fn stored_token(fields: &Value) -> Auth {
+    let token = fields["accessToken"].to_plain_text();
+    match fields["headerPrefix"].as_str().map_or("Bearer", str::trim) {
+        _ if token.is_empty() => auth(AuthMode::None),
+        _ if fields["addTokenTo"] == "queryParams" => api_key("access_token", &token, true),
+        "Bearer" => parts::bearer(token),
+        prefix => api_key("Authorization", &format!("{prefix} {token}"), false),
     }
 }
 

@@ -1,8 +1,11 @@
 //! Reads the URL, headers and body of a Postman request. Saved examples have the same shape.
 
+use std::collections::HashMap;
+
 use indexmap::IndexSet;
 use serde_json::Value;
 
+use super::api::API;
 use super::fields::{description, is_enabled};
 use crate::import::lenient::{LenientJson, first_non_blank};
 use crate::import::parts::{self, add_header_unless_set, non_blank, param, part};
@@ -82,15 +85,27 @@ fn address(url: &Value) -> (String, Vec<Param>) {
         }
         params.extend(parts::query_of(&text));
     }
-    params.extend(named(url, "variable").flat_map(|given| path_params(&text, row(given))));
+    let mut extensions = extensions_by_variable(&text);
+    for variable in named(url, "variable").map(row) {
+        let endings = extensions.remove(variable.name.as_str()).unwrap_or_default();
+        params.extend(path_params(&variable, endings));
+    }
     (text, params)
 }
 
+/// Maps the name in each segment such as `:id` or `:id.json` to the extensions that follow it.
+fn extensions_by_variable(url: &str) -> HashMap<&str, IndexSet<&str>> {
+    let mut extensions: HashMap<_, IndexSet<_>> = HashMap::new();
+    for segment in url.split('?').next().unwrap_or_default().split('/').filter_map(|segment| segment.strip_prefix(':'))
+    {
+        let (name, extension) = segment.split_at(segment.find('.').unwrap_or(segment.len()));
+        extensions.entry(name).or_default().insert(extension);
+    }
+    extensions
+}
+
 /// Bruno fills only whole segments, so for `/:id.json` the param is named `id.json` and its value gets the extension.
-fn path_params(url: &str, variable: Entry) -> Vec<Param> {
-    let segments = url.split('?').next().unwrap_or_default().split('/');
-    let endings = segments.filter_map(|segment| segment.strip_prefix(':')?.strip_prefix(variable.name.as_str()));
-    let mut endings: IndexSet<_> = endings.filter(|ending| ending.is_empty() || ending.starts_with('.')).collect();
+fn path_params(variable: &Entry, mut endings: IndexSet<&str>) -> Vec<Param> {
     if endings.is_empty() || variable.value.is_empty() {
         endings = IndexSet::from([""]);
     }
@@ -156,6 +171,9 @@ fn body(given: &Value, headers: &mut Vec<Entry>, warnings: &mut Warnings) -> Bod
             path => parts::file_body(path, parts::header(headers, "content-type").unwrap_or_default()),
         },
         "graphql" => {
+            if !given["graphql"].text("operationName").is_empty() {
+                warnings.add("a GraphQL body's `operationName` is not sent, so its query must have only one operation");
+            }
             let (query, variables) =
                 (given["graphql"]["query"].to_plain_text(), given["graphql"]["variables"].to_plain_text());
             Body { mode: BodyMode::Graphql, graphql: Some(GraphqlBody { query, variables }), ..Body::default() }
@@ -173,17 +191,34 @@ fn raw(given: &Value, headers: &mut Vec<Entry>) -> Body {
     if text.trim().is_empty() || !is_enabled(given) {
         return Body::default();
     }
-    let implied = match given["options"]["raw"].text("language") {
-        "json" => "application/json",
-        "xml" => "application/xml",
-        "html" => "text/html",
-        "javascript" => "application/javascript",
-        _ => "text/plain",
-    };
+    let language = given["options"]["raw"].text("language");
+    let implied = API.raw_types.get(language).copied().unwrap_or("text/plain");
     if matches!(implied, "text/html" | "application/javascript") {
         add_header_unless_set(headers, "Content-Type", implied);
     }
-    parts::text_body(parts::header(headers, "content-type").unwrap_or(implied), text)
+    let media_type = parts::header(headers, "content-type").unwrap_or(implied);
+    // Bruno removes comments in the mode `json`. Postman goes by the language, and by the header only if there is none.
+    let goes_by_language = !language.is_empty() && parts::has_comments(&text);
+    parts::text_body(if goes_by_language { implied } else { media_type }, text)
+}
+
+/// Disables each content type that Postman would replace with that of the form, and returns whether there was one.
+pub fn disable_unfit_content_type(spec: &mut RequestSpec) -> bool {
+    let fits: fn(&str) -> bool = match spec.body.mode {
+        BodyMode::FormUrlEncoded => |given| given.starts_with(parts::FORM),
+        BodyMode::MultipartForm => |given| {
+            given == "multipart/form-data" || (given.starts_with("multipart/form-data;") && given.contains("boundary="))
+        },
+        _ => return false,
+    };
+    let mut has_unfit = false;
+    for header in &mut spec.headers {
+        if header.enabled && header.name.eq_ignore_ascii_case("content-type") && !fits(&header.value) {
+            header.enabled = false;
+            has_unfit = true;
+        }
+    }
+    has_unfit
 }
 
 fn form_part(field: &Value, warnings: &mut Warnings) -> Part {

@@ -6,10 +6,10 @@ use indexmap::IndexMap;
 
 use super::services::Services;
 use crate::error::{Code, Error, Result};
-use crate::javascript::POSTMAN_CODE_VARIABLE;
 use crate::model::ExternalSecrets;
 use crate::run::inherit::enabled_variables;
 use crate::run::options::RunInputs;
+use crate::script::POSTMAN_CODE_VARIABLE;
 use crate::secrets::Unfetched;
 use crate::variables::{Layer, Sources, Trace, Variables, external_names};
 use crate::workspace::local::EnvironmentFile;

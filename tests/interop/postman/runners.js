@@ -9,7 +9,8 @@ import newman from 'newman';
 
 import { BINARY, BRU, temporaryFolder } from '../support.js';
 
-const verdict = (request, test, passed) => `${request.trim().replace(/\s+/g, ' ')}: ${test}: ${passed ? 'pass' : 'fail'}`;
+/** The import may number requests that have the same name. */
+const verdict = (request, test, passed) => `${request.trim().replace(/\s+/g, ' ').replace(/ \(\d+\)$/, '')}: ${test}: ${passed ? 'pass' : 'fail'}`;
 
 export function runInNewman({ collection, environment, rows }) {
   return new Promise((resolve, reject) => {

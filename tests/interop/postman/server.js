@@ -8,6 +8,7 @@ const ROUTES = {
   '/user': (reply) => reply.writeHead(200, JSON_TYPE).end('{"name": "ann_b", "since": "2024-05-06T07:08:09Z", "none": null, "tags": ["a", "b"], "id": 12345678901234567890}'),
   '/page': (reply) => reply.writeHead(200, { 'Content-Type': 'text/html' }).end('<h1>Down</h1>'),
   '/gone': (reply) => reply.writeHead(404, JSON_TYPE).end('{"error":"gone"}'),
+  '/refused': (reply) => reply.writeHead(406, JSON_TYPE).end('{}'),
   '/empty': (reply) => reply.writeHead(204).end(),
   '/quoted': (reply) => reply.writeHead(200, JSON_TYPE).end('"[1]"'),
   '/latin': (reply) => reply.writeHead(200, { 'Content-Type': 'text/plain; charset=iso-8859-1' }).end(Buffer.from('größe', 'latin1')),

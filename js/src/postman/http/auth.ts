@@ -34,6 +34,8 @@ export function applyAuth(auth: RequestAuth, headers: PropertyList, url: Url, fi
     headers.remove(key);
     headers.add({ key, value });
   };
+  // The auth of a saved request may have no fields here. Its header, if it has been sent, is among the others.
+  if (auth.parameters().count() === 0) return;
   switch (auth.type) {
     case '':
     case 'noauth':
@@ -43,8 +45,9 @@ export function applyAuth(auth: RequestAuth, headers: PropertyList, url: Url, fi
     case 'bearer':
       return field('token') ? setHeader('Authorization', `Bearer ${field('token')}`) : undefined;
     case 'oauth2':
+      if (!field('accessToken')) return;
       if (field('addTokenTo') === 'queryParams') return url.query.add({ key: 'access_token', value: field('accessToken') });
-      return setHeader('Authorization', `${field('headerPrefix').trim() || 'Bearer'} ${field('accessToken')}`);
+      return setHeader('Authorization', `${asText(auth.parameters().get('headerPrefix') ?? 'Bearer').trim()} ${field('accessToken')}`.trim());
     case 'apikey':
       if (field('in') === 'query') return url.query.add({ key: field('key'), value: field('value') });
       return setHeader(field('key'), field('value'));

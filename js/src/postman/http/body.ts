@@ -1,4 +1,5 @@
 // The body of a Postman request.
+import { rawTypes } from '../api.json';
 import { asText, isObject, own } from '../values';
 import { PropertyList, QueryParam, Row } from './list';
 
@@ -6,13 +7,13 @@ export const FORM = 'application/x-www-form-urlencoded';
 export const MULTIPART = 'multipart/form-data';
 
 /** Maps the language of a raw body to the content type that Postman sends for it. */
-export const RAW_TYPES: Record<string, string> = {
-  text: 'text/plain',
-  json: 'application/json',
-  xml: 'application/xml',
-  html: 'text/html',
-  javascript: 'application/javascript',
-};
+export const RAW_TYPES: Record<string, string> = rawTypes;
+
+const STRING_OR_COMMENT = /("[^"\\]*(?:\\.[^"\\]*)*")|\/\/[^\r\n]*|\/\*[^]*?(?:\*\/|$)/g;
+
+/** Bruno adds one of these content types in lower case before the scripts run. Postman adds it afterwards. */
+export const isImpliedType = (key: string, value: unknown): boolean =>
+  key === 'content-type' && [FORM, MULTIPART, ...Object.values(RAW_TYPES)].includes(String(value));
 
 export class RequestBody {
   mode?: string;
@@ -20,6 +21,7 @@ export class RequestBody {
   urlencoded?: PropertyList;
   formdata?: PropertyList;
   graphql?: { query?: unknown; variables?: unknown; operationName?: unknown };
+  file?: { src?: unknown };
   options?: { raw?: { language?: string } };
   disabled?: boolean;
 
@@ -30,9 +32,9 @@ export class RequestBody {
   update(given: unknown): void {
     if (typeof given === 'string') return this.update({ mode: 'raw', raw: given });
     if (!isObject(given) || !given.mode) return;
-    const { raw, urlencoded, formdata, graphql, options, disabled } = given;
+    const { raw, urlencoded, formdata, graphql, file, options, disabled } = given;
     const mode = String(given.mode).toLowerCase();
-    Object.assign(this, { mode, raw: mode === 'raw' ? raw || '' : raw, graphql, options, disabled });
+    Object.assign(this, { mode, raw: mode === 'raw' ? raw || '' : raw, graphql, file, options, disabled });
     this.urlencoded = mode === 'urlencoded' ? new PropertyList(QueryParam, urlencoded) : undefined;
     this.formdata = mode === 'formdata' ? new PropertyList(Row, formdata) : undefined;
   }
@@ -43,12 +45,20 @@ export class RequestBody {
   }
 
   isEmpty(): boolean {
-    return this.mode === 'graphql' ? !this.graphql : !(this.fields()?.length ?? this.raw);
+    return this.mode === 'graphql' || this.mode === 'file' ? !this[this.mode] : !(this.fields()?.length ?? this.raw);
   }
 
-  /** Returns a raw body as it is sent. Postman sends a value that is not text as JSON. */
-  rawText(): string {
-    return typeof this.raw === 'string' ? this.raw : (JSON.stringify(this.raw) ?? '');
+  /** Returns a raw body as Postman sends it: a value that is not text as JSON, and JSON without its comments. */
+  rawText(contentType = ''): string {
+    if (typeof this.raw !== 'string') return JSON.stringify(this.raw) ?? '';
+    const language = this.options?.raw?.language;
+    const isJson = language ? language === 'json' : /^application\/(\S+\+)?json/.test(contentType);
+    return isJson && /\/[/*]/.test(this.raw) ? this.raw.replace(STRING_OR_COMMENT, '$1') : this.raw;
+  }
+
+  /** Returns false for a content type that Postman replaces, because the body is a form of another kind. */
+  fitsType(contentType: string): boolean {
+    return this.disabled || !this.fields()?.length || contentType.startsWith(this.impliedType());
   }
 
   /** Returns the content type that Postman sends if the request has no such header. */

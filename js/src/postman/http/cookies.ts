@@ -4,7 +4,7 @@ import { execution } from '../script/execution';
 import { type Callback, asText, isObject, splitOnce } from '../values';
 import { PropertyList, Row } from './list';
 
-class Cookie extends Row {
+export class Cookie extends Row {
   static override separator = '; ';
 
   override update(given: unknown): void {

@@ -145,7 +145,8 @@ export class PropertyList<T extends Row = Row> {
     const values = new Map<string, unknown[]>();
     for (const item of excludeDisabled ? this.enabled() : this.members) {
       const key = this.#Type.ignoresCase && !caseSensitive ? item.key.toLowerCase() : item.key;
-      values.set(key, [...(values.get(key) ?? []), item.valueOf()]);
+      if (!values.has(key)) values.set(key, []);
+      values.get(key)!.push(item.valueOf());
     }
     return Object.fromEntries([...values].map(([key, all]) => [key, all.length > 1 && this.#Type.allowsRepeats ? all : all.at(-1)]));
   }

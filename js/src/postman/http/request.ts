@@ -11,6 +11,7 @@ export class Request {
   headers = new PropertyList(Header);
   body?: RequestBody;
   auth?: RequestAuth;
+  description?: { content: string; type: string; toString(): string };
 
   constructor(given?: unknown) {
     this.update(isObject(given) && !(given instanceof Url) ? given : { url: given });
@@ -24,6 +25,8 @@ export class Request {
     if (headers) this.headers = new PropertyList(Header, withoutUnsent(headers));
     if (given.body) this.body = new RequestBody(given.body);
     if (given.auth) this.auth = new RequestAuth(given.auth);
+    const content = asText(isObject(given.description) ? given.description.content : given.description);
+    if (content) this.description = { content, type: 'text/plain', toString: () => content };
   }
 
   authorizeUsing(type: unknown, parameters?: unknown): void {
@@ -74,8 +77,8 @@ export class Request {
   }
 
   toJSON(): Record<string, unknown> {
-    const { url, headers: header, method, body, auth } = this;
-    return JSON.parse(JSON.stringify({ url, header, method, body, auth }));
+    const { url, headers: header, method, body, auth, description } = this;
+    return JSON.parse(JSON.stringify({ description, url, header, method, body, auth }));
   }
 }
 
@@ -83,6 +86,12 @@ export class Request {
 function withoutUnsent(headers: unknown): unknown {
   if (!isObject(headers) || Array.isArray(headers) || headers instanceof PropertyList) return headers;
   return Object.fromEntries(Object.entries(headers).filter(([, value]) => typeof value === 'string'));
+}
+
+/** Returns the value of the last enabled header with this name. */
+export function sentHeader(headers: PropertyList, name: string): string | undefined {
+  const header = headers.enabled().findLast(({ key }) => sameName(key, name));
+  return header && asText(header.value);
 }
 
 /** Returns the headers to send. Bruno takes each name once, so repeated ones are joined as HTTP allows. */

@@ -1,6 +1,8 @@
 // Postman's response, as `pm.response` shows it and `pm.sendRequest` gives it.
 import { bru, res } from '../bruno';
+import { execution } from '../script/execution';
 import { asText, once, splitOnce } from '../values';
+import { Cookie } from './cookies';
 import { Header, PropertyList } from './list';
 
 /** Postman shows the usual reason if the server sent none. */
@@ -24,6 +26,15 @@ interface Received {
   parsed?(): unknown;
 }
 
+/** A script makes a response from these fields. */
+interface Definition {
+  code?: number;
+  status?: string;
+  header?: unknown;
+  body?: unknown;
+  responseTime?: number;
+}
+
 type Reviver = Parameters<typeof JSON.parse>[1];
 
 export class Response {
@@ -31,11 +42,12 @@ export class Response {
   status: string;
   headers: PropertyList<Header>;
   /** As under newman, this list is empty. The cookies are in `pm.cookies`. */
-  cookies = new PropertyList(Header);
+  cookies = new PropertyList(Cookie);
   responseTime?: number;
   readonly #received: Received;
 
-  constructor(received: Received) {
+  constructor(given: Received | Definition = {}) {
+    const received = 'text' in given ? given : fromDefinition(given);
     this.#received = received;
     this.code = received.status;
     this.status = received.statusText || (REASONS[received.status ?? 0] ?? '');
@@ -72,6 +84,9 @@ export class Response {
     return { contentType, charset: charsetOf(header) ?? 'utf8', fileName };
   }
 
+  /** Under newman this is empty too. */
+  encoding(): object { return {}; }
+
   dataURI(): string {
     return `data:${this.contentInfo().contentType};base64, ${this.stream.toString('base64')}`;
   }
@@ -80,6 +95,16 @@ export class Response {
     const { status, code, responseTime, responseSize } = this;
     return { status, code, header: this.headers.toJSON(), stream: this.stream.toJSON(), cookie: [], responseTime, responseSize };
   }
+}
+
+function fromDefinition({ code, status, header, body, responseTime }: Definition): Received {
+  const headers = new PropertyList(Header, header).toObject(false, true);
+  return { status: code, statusText: status, headers, responseTime, text: () => asText(body) };
+}
+
+function toDefinition(response: Response): Definition {
+  const { code, status, headers, responseTime } = response;
+  return { code, status, header: headers.toJSON(), body: response.text(), responseTime };
 }
 
 const charsetOf = (contentType: string) => /charset="?([^";\s]+)/i.exec(contentType)?.[1]?.toLowerCase();
@@ -99,8 +124,10 @@ function textOf(response: NonNullable<typeof res>): string {
     const body = response.getBody();
     return typeof body === 'string' ? body : (JSON.stringify(body) ?? '');
   }
-  return decoderFor(charsetOf(asText(response.getHeader('content-type')))).decode(response.getDataBuffer() ?? undefined);
+  return decode(response.getDataBuffer() ?? undefined, response.getHeader('content-type'));
 }
+
+export const decode = (bytes: Buffer | undefined, contentType: unknown): string => decoderFor(charsetOf(asText(contentType))).decode(bytes);
 
 function decoderFor(charset?: string) {
   try {
@@ -111,7 +138,20 @@ function decoderFor(charset?: string) {
   }
 }
 
-export const currentResponse = once((): Response | undefined => {
+/** A replay has a response if the script's first run had one. */
+export const hasResponse = (): boolean => execution.replayed?.hadResponse ?? Boolean(res);
+
+/** Returns the function that gives the running script's response, even to a helper that is called in a later phase. */
+export function responseOfScript(script: string): () => Response | undefined {
+  const { reads, isReplay } = execution;
+  if (!hasResponse()) return () => undefined;
+  const read = once(() => reads.recall('pm.response', () => liveResponse()!, { save: toDefinition, restore: (saved) => new Response(saved as Definition) }));
+  // The response must be among the script's reads even if only a helper asks for it, and only later.
+  if (!isReplay && /response/i.test(script)) read();
+  return read;
+}
+
+const liveResponse = once((): Response | undefined => {
   const response = res;
   return response && new Response({
     status: response.getStatus(),

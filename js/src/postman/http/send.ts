@@ -1,13 +1,13 @@
 // `pm.sendRequest`.
-import { bru } from '../bruno';
+import { bru, isBrunosSafeMode } from '../bruno';
 import { execution } from '../script/execution';
 import { dynamicValue, fillValue } from '../variables/placeholders';
-import { type Callback, asText, isObject } from '../values';
+import { type Callback, asText, isObject, once } from '../values';
 import { applyAuth } from './auth';
 import { MULTIPART, type RequestBody } from './body';
 import { cookiesFor, storeCookie } from './cookies';
-import { Request, headersToSend } from './request';
-import { Response } from './response';
+import { Request, headersToSend, sentHeader } from './request';
+import { Response, decode } from './response';
 
 const MAX_REDIRECTS = 10;
 
@@ -40,26 +40,33 @@ async function send(given: unknown) {
   if (request.auth) applyAuth(request.auth, headers, request.url, asText);
   const url = request.url.toString(true);
 
-  const [data, type] = body && !body.disabled && !body.isEmpty() ? encode(body) : [];
-  if (type?.startsWith(MULTIPART)) headers.remove('content-type');
-  if (type && !headers.enabled().some(({ key }) => /^content-type$/i.test(key))) headers.add({ key: 'Content-Type', value: type });
+  const givenType = sentHeader(headers, 'content-type');
+  const [data, type] = body && !body.disabled && !body.isEmpty() ? encode(body, givenType) : [];
+  if (type && (givenType === undefined || type.startsWith(MULTIPART) || !body?.fitsType(givenType))) {
+    headers.remove('content-type');
+    headers.add({ key: 'Content-Type', value: type });
+  }
   // Bruno keeps its cookie jar out of a script's requests, and Postman does not.
   const stored = (await cookiesFor(url)).toString();
   if (stored) headers.add({ key: 'Cookie', value: stored });
 
   const startedAt = Date.now();
-  const config = { url, method, headers: headersToSend(headers), data, maxRedirects: MAX_REDIRECTS, responseType: 'text', validateStatus: null };
+  const responseType = isBrunosSafeMode ? 'text' : 'arraybuffer';
+  const config = { url, method, headers: headersToSend(headers), data, maxRedirects: MAX_REDIRECTS, responseType, validateStatus: null };
   const answer = (await bru.sendRequest(config))!;
   const { status, statusText, headers: received, data: content } = answer as { status: number; statusText: string; headers: Record<string, unknown>; data: unknown };
-  const text = () => (isObject(content) ? JSON.stringify(content) : asText(content));
-  const response = new Response({ status, statusText, headers: { ...received }, responseTime: Date.now() - startedAt, text });
+  // Bruno's safe mode joins the cookies with commas.
+  const setCookies = [received['set-cookie'] ?? []].flat().flatMap((line) => (isBrunosSafeMode ? String(line).split(/, (?=[^\s;,=]+=)/) : line));
+  const bytes = isBrunosSafeMode ? undefined : Buffer.from(content as Uint8Array);
+  const text = once(() => (bytes ? decode(bytes, received['content-type']) : isObject(content) ? JSON.stringify(content) : asText(content)));
+  const response = new Response({ status, statusText, headers: { ...received, 'set-cookie': setCookies }, responseTime: Date.now() - startedAt, text, bytes: () => bytes });
   // A cookie that the jar refuses, such as one for another domain, does not fail the request.
-  for (const cookie of [received['set-cookie'] ?? []].flat()) await storeCookie(url, cookie).catch(() => {});
+  for (const cookie of setCookies) await storeCookie(url, cookie).catch(() => {});
   return { response, cookies: await cookiesFor(url) };
 }
 
 /** Returns the text of a body, and the content type that goes with it. */
-function encode(body: RequestBody): [string, string] {
+function encode(body: RequestBody, givenType?: string): [string, string] {
   const [fields, type] = [body.fields() ?? [], body.impliedType()];
   switch (body.mode) {
     case 'urlencoded':
@@ -76,11 +83,12 @@ function encode(body: RequestBody): [string, string] {
     }
     case 'graphql': {
       const { query, operationName, variables } = body.graphql ?? {};
-      const parsed = typeof variables === 'string' ? (variables ? JSON.parse(variables) : undefined) : variables;
-      return [JSON.stringify({ query, operationName, variables: parsed }), type];
+      if (typeof variables !== 'string' || !variables) return [JSON.stringify({ query, operationName, variables: variables || undefined }), type];
+      // The text is put in as it is, because parsing it would round large integers.
+      return [JSON.stringify({ query, operationName, variables: 0 }).replace(/0\}$/, () => `${variables}}`), type];
     }
     default:
-      return [body.rawText(), type];
+      return [body.rawText(givenType), type];
   }
 }
 

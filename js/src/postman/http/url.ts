@@ -93,6 +93,12 @@ export class Url {
     return [this.getPath(), this.getQueryString()].filter(Boolean).join('?');
   }
 
+  getOAuth1BaseUrl(): string {
+    const protocol = (this.protocol || 'http').toLowerCase();
+    const isUsualPort = String(this.port) === (protocol === 'https' ? '443' : '80');
+    return `${protocol}://${(isUsualPort ? this.getHost() : this.getRemote()).toLowerCase()}${this.getPath()}`;
+  }
+
   addQueryParams(params: unknown): void {
     this.query.populate(params);
   }

@@ -1,26 +1,21 @@
 // The assertions that Postman adds to chai, such as `pm.response.to.have.status(200)`.
+import type { Subject } from '../../globals/expect';
 import { Request } from '../http/request';
 import { Response } from '../http/response';
-import { type Overrides, mapValues, override, without } from '../script/overrides';
-import { isObject, sameName, tagOf } from '../values';
+import { type Overrides, override, without } from '../script/overrides';
+import { follow, isObject, mapValues, sameName, tagOf } from '../values';
 import { type OldOptions, oldAjv } from './ajv';
 import { chai } from './chai';
-
-/** An assertion as a chai plugin sees it. */
-interface Subject {
-  _obj: unknown;
-  assert(holds: boolean, message: string, negatedMessage: string, expected?: unknown, actual?: unknown): void;
-}
 
 type Check = (subject: Subject, ...given: never[]) => void;
 
 const STATUS_CLASSES = { info: [1], success: [2], redirection: [3], clientError: [4], serverError: [5], error: [4, 5] };
 
-/** Each of these words demands a status code and its reason. */
+/** Each of these words demands a status code and this reason. In newman too, `notAcceptable` wants one that no server sends. */
 const STATUSES: Record<string, [number, string]> = {
   ok: [200, 'OK'], accepted: [202, 'Accepted'], withoutContent: [204, 'No Content'], badRequest: [400, 'Bad Request'],
   unauthorized: [401, 'Unauthorized'], unauthorised: [401, 'Unauthorised'], forbidden: [403, 'Forbidden'],
-  notFound: [404, 'Not Found'], notAcceptable: [406, 'Not Acceptable'], rateLimited: [429, 'Too Many Requests'],
+  notFound: [404, 'Not Found'], notAcceptable: [406, 'Acceptable'], rateLimited: [429, 'Too Many Requests'],
 };
 
 /** Bruno adds these assertions on text. In Postman, a test that uses one fails. */
@@ -52,17 +47,6 @@ function succeeds(attempt: () => unknown): boolean {
 
 const isEqual = (one: unknown, other: unknown) => succeeds(() => chai().expect(one).to.eql(other));
 const jsonOf = (response: Response) => (succeeds(() => response.json()) ? response.json() : undefined);
-
-/** Follows a path such as `a.b[0]["x.y"]`. A key that is spelled like the whole path comes first. */
-function follow(root: unknown, path: string): { value: unknown } | undefined {
-  const steps = [...path.matchAll(/\[(["'])(.*?)\1\]|([^.[\]]+)/g)].map(([, , quoted, bare]) => bare ?? quoted!);
-  let value = root;
-  for (const key of isObject(root) && path in root ? [path] : steps) {
-    if (value === undefined || value === null || !Object.hasOwn(value, key)) return undefined;
-    value = (value as Record<string, unknown>)[key];
-  }
-  return { value };
-}
 
 const statusCode = (subject: Subject, wanted: unknown) =>
   claim(subject, responseOf(subject).code === Number(wanted), 'have status code #{exp}', Number(wanted), responseOf(subject).code);
@@ -116,7 +100,8 @@ const METHODS: Record<string, Check> = {
     if (given.length === 0) return json(subject);
     // Postman checks nothing if the path is not text.
     if (typeof path !== 'string') return;
-    const found = follow(body, path);
+    // A key that is spelled like the whole path comes first.
+    const found = isObject(body) && Object.hasOwn(body, path) ? { value: body[path] } : path ? follow(body, path) : undefined;
     claim(subject, found !== undefined, 'have #{exp} in its JSON body', path);
     if (given.length > 1) claim(subject, isEqual(found?.value, wanted), `have '${path}' equal to #{exp}`, wanted, found?.value);
   },

@@ -7,15 +7,40 @@ type Lodash = Record<string, Callback> & { runInContext(): Lodash };
 
 /** Maps each name in lodash 3 to the name in lodash 4. */
 const RENAMED = {
-  all: 'every', any: 'some', backflow: 'flowRight', collect: 'map', compose: 'flowRight', contains: 'includes', detect: 'find',
+  all: 'every', any: 'some', backflow: 'flowRight', callback: 'iteratee', collect: 'map', compose: 'flowRight', contains: 'includes', detect: 'find',
   findWhere: 'find', foldl: 'reduce', foldr: 'reduceRight', include: 'includes', indexBy: 'keyBy', inject: 'reduce',
   invoke: 'invokeMap', methods: 'functionsIn', padLeft: 'padStart', padRight: 'padEnd', pairs: 'toPairs', pluck: 'map', rest: 'tail',
   restParam: 'rest', select: 'filter', sortByAll: 'sortBy', sortByOrder: 'orderBy', trimLeft: 'trimStart', trimRight: 'trimEnd',
-  where: 'filter',
+  modArgs: 'overArgs', where: 'filter',
 };
 
 /** With a second argument, each of these functions of lodash 3 does what another function does in lodash 4. */
 const WITH_SECOND_ARGUMENT = { max: 'maxBy', min: 'minBy', sum: 'sumBy', sample: 'sampleSize', flatten: 'flattenDeep', clone: 'cloneDeep' };
+
+/** These functions of lodash 4 are not in lodash 3, where a script that calls one fails. */
+const ONLY_IN_FOUR = `assignIn assignInWith assignWith castArray clamp cloneDeepWith cloneWith concat cond conforms conformsTo defaultTo
+  differenceBy differenceWith divide entries entriesIn extendWith flatMap flatMapDeep flatMapDepth flattenDepth flip fromPairs functionsIn
+  hasIn intersectionBy intersectionWith invertBy invokeMap isArrayBuffer isArrayLike isArrayLikeObject isBuffer isEqualWith isInteger
+  isLength isMap isMatchWith isNil isObjectLike isSafeInteger isSet isSymbol isWeakMap isWeakSet join keyBy lowerCase lowerFirst maxBy mean
+  meanBy mergeWith minBy multiply nth nthArg omitBy orderBy over overArgs overEvery overSome padEnd padStart pickBy pullAll pullAllBy
+  pullAllWith rangeRight replace reverse sampleSize setWith sortedIndexBy sortedIndexOf sortedLastIndexBy sortedLastIndexOf sortedUniq
+  sortedUniqBy split stubArray stubFalse stubObject stubString stubTrue subtract sumBy toFinite toInteger toLength toLower toNumber toPairs
+  toPairsIn toPath toSafeInteger toString toUpper trimEnd trimStart truncate unary unionBy unionWith uniqBy uniqWith unset update updateWith
+  upperCase upperFirst xorBy xorWith zipObjectDeep`.split(/\s+/);
+
+/** A chain of lodash 3 has these, because they are methods of arrays and strings. */
+const IN_CHAINS = ['concat', 'join', 'replace', 'reverse', 'split', 'toString'];
+
+/** In lodash 3, a third argument to these is the function's `this`, or the value that the named field must have. */
+const WITH_THIRD_ARGUMENT = `all any collect countBy detect each every filter find findIndex findKey findLast findLastIndex forEach forIn forOwn
+  groupBy indexBy map mapValues partition reject remove select some`.split(/\s+/);
+
+function withThirdArgument(method: Callback): Callback {
+  return (list, rule, third) => {
+    if (third === undefined || typeof rule === 'number') return method(list, rule);
+    return method(list, typeof rule === 'function' ? rule.bind(third) : typeof rule === 'string' ? [rule, third] : rule);
+  };
+}
 
 /** As lodash starts it reads the global `_`, which would load it again. */
 function withoutGlobal<T>(load: () => T): T {
@@ -46,7 +71,12 @@ export const lodash3 = once(() => {
 
   // A copy is changed, because `require("lodash")` gives lodash 4 in Postman too.
   const three = withoutGlobal(() => four.runInContext());
-  const endsChain = /^(all|any|contains|detect|findWhere|fold.|include|inject|max|min|sum|sample|clone|pad.*|tr.*|capitalize)$/;
+  const endsChain = /^(all|any|callback|contains|detect|findWhere|fold.|include|inject|max|min|sum|sample|clone|pad.*|tr.*|capitalize)$/;
   for (const [name, method] of Object.entries(methods)) three.mixin!({ [name]: method }, { chain: !endsChain.test(name) });
+  for (const name of WITH_THIRD_ARGUMENT) three[name] = withThirdArgument(three[name]!);
+  for (const name of ONLY_IN_FOUR) {
+    delete three[name];
+    if (!IN_CHAINS.includes(name)) Reflect.deleteProperty(three.prototype!, name);
+  }
   return Object.assign(three, { VERSION: '3.10.1' });
 });

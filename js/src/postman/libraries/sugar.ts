@@ -1,6 +1,6 @@
 // Postman adds the methods of the Sugar library to JavaScript's types. These are the ones that scripts commonly use.
-import { mapValues, override, withValues } from '../script/overrides';
-import { type Callback, tagOf } from '../values';
+import { override, withValues } from '../script/overrides';
+import { type Callback, mapValues, tagOf } from '../values';
 
 const STRING = {
   has(this: string, part: unknown): boolean {

@@ -1,20 +1,40 @@
 // The state of the one script that is running: what it waits for, and whether it has failed.
+import type { Thrown } from '../values';
 import { after } from './delay';
+import { Reads, type SavedReads } from './reads';
+
+export interface PastScript {
+  text: string;
+  hadResponse: boolean;
+  reads: SavedReads;
+}
 
 export class Execution {
-  /** A muted script changes nothing outside itself: it sends nothing, and sets no variable and records no test. */
-  isMuted: boolean;
+  /** This is given if the script is being run again, only for the helpers that it defines. */
+  readonly replayed?: PastScript;
+  readonly reads: Reads;
   /** The name of the collection, folder or request that holds the script. */
   readonly owner?: string;
   /** The first error that the script or one of its callbacks threw. */
-  failure?: { error: unknown };
+  failure?: Thrown;
+  private hasEnded = false;
   private waiting = 0;
   private onIdle?: () => void;
   private readonly finalSteps: (() => void)[] = [];
 
-  constructor({ isMuted = false, owner }: { isMuted?: boolean; owner?: string }) {
-    this.isMuted = isMuted;
+  constructor({ replayed, owner }: { replayed?: PastScript; owner?: string }) {
+    this.replayed = replayed;
+    this.reads = new Reads(replayed?.reads);
     this.owner = owner;
+  }
+
+  get isReplay(): boolean {
+    return this.replayed !== undefined;
+  }
+
+  /** A muted script changes nothing outside itself: it sends nothing, and sets no variable and records no test. */
+  get isMuted(): boolean {
+    return this.isReplay || this.hasEnded;
   }
 
   fail(error: unknown): void {
@@ -58,7 +78,7 @@ export class Execution {
   end(): void {
     if (this.isMuted) return;
     for (const step of this.finalSteps) this.call(step);
-    this.isMuted = true;
+    this.hasEnded = true;
     this.onIdle?.();
   }
 }

@@ -1,7 +1,7 @@
 // `pm.execution`: what a script asks of the run.
-import { bru, req, res } from '../bruno';
+import { bru, brunoConsole, req, res } from '../bruno';
+import { requestFacts } from '../request-facts';
 import { settings } from '../settings';
-import { RESERVED_PREFIX } from '../variables/layer';
 import { own } from '../values';
 import { execution, perExecution } from './execution';
 
@@ -19,7 +19,11 @@ const nextRequest = perExecution(() => {
 function nameInBruno(target: unknown): string | null {
   if (target === null || target === '') return null;
   const known = own(settings.nextRequests, String(target));
-  return known === undefined ? String(target) : known;
+  if (known !== undefined) return known;
+  if (settings.requestNames?.includes(String(target)) ?? true) return String(target);
+  brunoConsole.warn(`no imported request is named "${String(target)}", so the iteration ends, as in Postman; `
+    + 'if you have added or renamed one, add its name to `requestNames` at the end of the Postman module');
+  return null;
 }
 
 export function setNextRequest(target?: unknown): void {
@@ -27,16 +31,17 @@ export function setNextRequest(target?: unknown): void {
 }
 
 export function skipRequest(): void {
-  if (res) throw new TypeError('pm.execution.skipRequest works only in a pre-request script');
   if (execution.isMuted) return;
+  if (res) throw new TypeError('pm.execution.skipRequest works only in a pre-request script');
   isSkipped = true;
   bru.runner.skipRequest();
   execution.end();
 }
 
-/** Returns the names from the collection down to the request. Bruno does not tell the folders, so the import saves them. */
+export const requestName = (): string => requestFacts().name ?? req.getName();
+
+/** Returns the names from the collection down to the request. */
 export function location(): string[] & { current?: string } {
-  const saved = bru.getRequestVar(`${RESERVED_PREFIX}location`);
-  const names: string[] = saved ? JSON.parse(String(saved)) : [bru.getCollectionName(), req.getName()];
-  return Object.defineProperty(names, 'current', { value: execution.owner ?? req.getName() });
+  const names = [...(requestFacts().location ?? [bru.getCollectionName(), requestName()])];
+  return Object.defineProperty(names, 'current', { value: execution.owner ?? requestName() });
 }

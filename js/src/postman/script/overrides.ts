@@ -1,4 +1,5 @@
 // Changes shared objects for the time of one script, so that Bruno's own scripts in the same phase are not affected.
+import { mapValues } from '../values';
 
 /** A property whose descriptor is `undefined` is removed. */
 export type Overrides = Record<string, PropertyDescriptor | undefined>;
@@ -14,10 +15,6 @@ export function override(target: object, overrides: Overrides): () => void {
   };
   apply(Object.entries(overrides));
   return () => apply(before);
-}
-
-export function mapValues<From, To>(object: Record<string, From>, convert: (value: From) => To): Record<string, To> {
-  return Object.fromEntries(Object.entries(object).map(([name, value]) => [name, convert(value)]));
 }
 
 export const withValues = (values: Record<string, unknown>): Overrides => mapValues(values, (value) => ({ value, writable: true }));

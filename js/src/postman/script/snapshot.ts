@@ -53,7 +53,7 @@ export function compile(code: string): unknown {
     try {
       return new Function(`return ${expression}`)();
     } catch {
-      // The other form may fit.
+      // The text of a method is not an expression, so it is tried again inside an object.
     }
   }
   return undefined;

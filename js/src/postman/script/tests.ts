@@ -1,6 +1,6 @@
 // `pm.test`, and the older `tests` object.
 import { brunoConsole, test } from '../bruno';
-import { type Callback, isObject } from '../values';
+import { type Callback, type Thrown, isObject } from '../values';
 import { execution, perExecution } from './execution';
 
 export const testCount = perExecution(() => ({ started: 0 }));
@@ -8,7 +8,7 @@ export const testCount = perExecution(() => ({ started: 0 }));
 /** The script's `tests` object, in which a truthy value is a test that passed. */
 export const legacyTests = perExecution((): Record<string, unknown> => ({}));
 
-export function recordTest(name: string, failure?: { error: unknown }): void {
+export function recordTest(name: string, failure?: Thrown): void {
   void test(name, () => {
     if (failure) throw isObject(failure.error) ? failure.error : new Error(String(failure.error));
   });
@@ -21,9 +21,12 @@ export function runTest(givenName: unknown, body?: Callback): void {
   if (typeof body !== 'function') return recordTest(name);
 
   let isFinished = false;
-  const finish = (failure?: { error: unknown }) => {
-    if (!isFinished && !script.isMuted) recordTest(name, failure);
+  let hasFailed = false;
+  // As in Postman, a test that has called `done` can still fail, and then it is recorded a second time.
+  const finish = (failure?: Thrown) => {
+    if (!script.isMuted && !hasFailed && (failure || !isFinished)) recordTest(name, failure);
     isFinished = true;
+    hasFailed ||= failure !== undefined;
   };
   const takesDone = body.length > 0;
   try {

@@ -1,7 +1,6 @@
 // Fills `{{name}}` as Postman does: from the inside out, so that one variable can complete the name of another.
 import { bru } from '../bruno';
-import { mapValues } from '../script/overrides';
-import { isObject } from '../values';
+import { isObject, mapValues } from '../values';
 
 const PLACEHOLDER = /\{\{([^{}]*)\}\}/g;
 /** Postman gives up after this many rounds, which ends a cycle. */

@@ -41,7 +41,7 @@ impl<'a> Chain<'a> {
         self.words[0]
     }
 
-    /// Returns the arguments of the last call. There are none to tell if one of them is spread.
+    /// Returns the arguments of the last call. Returns `None` if there is no call, or if an argument is spread.
     pub fn arguments(&self) -> Option<Vec<&'a Expression<'a>>> {
         self.calls.last()?.arguments.iter().map(|argument| argument.as_expression()).collect()
     }
@@ -49,11 +49,6 @@ impl<'a> Chain<'a> {
     /// Returns the first argument of the first call, if that is a plain string.
     pub fn first_text(&self) -> Option<&'a str> {
         literal_text(self.calls.first()?.arguments.first()?.as_expression()?)
-    }
-
-    /// Returns the name in a call such as `postman.setNextRequest("Log in")`.
-    pub fn next_request(&self) -> Option<&'a str> {
-        if self.words.ends_with(&["setNextRequest", "()"]) { self.first_text() } else { None }
     }
 
     /// Returns whether nothing uses the chain's value, except perhaps the caller of an arrow function.

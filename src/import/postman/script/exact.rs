@@ -3,18 +3,21 @@
 //! Much that looks alike is not the same: `pm.response.json()` throws on a page and `res.getBody()` does not, and
 //! `bru.getEnvVar` fills the placeholders in a value where `pm.environment.get` leaves them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use oxc_ast::AstKind;
 use oxc_ast::ast::Expression;
+use oxc_semantic::NodeId;
+use oxc_span::GetSpan;
 
 use super::assertion;
 use super::chain::{Chain, Edit, literal_text};
-use super::survey::{Event, Survey};
+use crate::import::postman::api::API;
+use crate::import::postman::survey::{Event, Survey};
 use crate::javascript::Script;
 
 /// These globals are the same in Postman and in Bruno.
-const COMMON_GLOBALS: [&str; 19] = [
+const COMMON_GLOBALS: [&str; 18] = [
     "Array",
     "Boolean",
     "Date",
@@ -26,7 +29,6 @@ const COMMON_GLOBALS: [&str; 19] = [
     "Object",
     "RegExp",
     "String",
-    "console",
     "decodeURIComponent",
     "encodeURIComponent",
     "isFinite",
@@ -37,9 +39,6 @@ const COMMON_GLOBALS: [&str; 19] = [
 ];
 /// A translation needs these names, so the script must not declare them.
 const BRUNO_GLOBALS: [&str; 5] = ["bru", "req", "res", "test", "expect"];
-/// The module adds these methods to JavaScript's own types, as Postman does.
-const ADDED_METHODS: [&str; 10] =
-    ["has", "isBlank", "each", "first", "last", "isEmpty", "addSeconds", "addMinutes", "addHours", "addDays"];
 
 pub fn translate(
     script: &Script<'_>,
@@ -50,20 +49,26 @@ pub fn translate(
 ) -> Option<String> {
     let depends_on_others = survey.extends_types || (survey.skips_requests && event == Event::PreRequest);
     let has_code = !script.semantic.nodes().program().body.is_empty();
-    if has_code && (depends_on_others || !is_plain_javascript(script, chains)) {
+    // Only the module renames the placeholders in a text that a script stores.
+    if has_code && (depends_on_others || source.contains("{{") || !is_plain_javascript(script, chains)) {
         return None;
     }
     let tests: HashSet<_> = chains.iter().filter(|chain| is_plain_test(chain)).map(|chain| chain.node).collect();
+    // Outside a test, an error would end Bruno's whole phase, and only its own script in Postman.
+    let is_in_test = |node: NodeId| script.enclosing(node).any(|outer| tests.contains(&outer.id()));
+    if may_throw(script, chains, |node| !is_in_test(node)) {
+        return None;
+    }
     let mut edits = Vec::new();
-    for chain in chains.iter().filter(|chain| !COMMON_GLOBALS.contains(&chain.global())) {
-        // Outside a test, a failed assertion would end Bruno's whole phase, and only its own script in Postman.
-        let is_in_test = || script.semantic.nodes().ancestor_ids(chain.node).any(|outer| tests.contains(&outer));
+    for chain in chains.iter().filter(|chain| !is_common(chain)) {
         edits.push(match chain.words[..] {
             _ if tests.contains(&chain.node) => chain.with_callee("test"),
-            ["pm", "expect", ..] if is_in_test() => assertion::on_value(chain)?,
-            ["pm", "response", "to", ..] if event == Event::Test && is_in_test() => assertion::on_response(chain)?,
+            ["pm", "expect", ..] if is_in_test(chain.node) => assertion::on_value(chain)?,
+            ["pm", "response", "to", ..] if event == Event::Test && is_in_test(chain.node) => {
+                assertion::on_response(chain)?
+            }
             ["pm", "response", ..] if event == Event::Test => response_value(chain)?,
-            ["pm", "info", "requestName"] => value(chain, "req.getName()")?,
+            ["pm", "info", "requestName"] if !survey.has_renamed_requests => value(chain, "req.getName()")?,
             ["postman", "setNextRequest", "()"] | ["pm", "execution", "setNextRequest", "()"] => {
                 next_request(chain, survey)?
             }
@@ -77,6 +82,48 @@ pub fn translate(
         end = span.end as usize;
     }
     Some(code + &source[end..])
+}
+
+fn is_common(chain: &Chain<'_>) -> bool {
+    match chain.words[..] {
+        ["console", method, "()"] => API.console_methods.contains(&method) && method != "clear",
+        _ => COMMON_GLOBALS.contains(&chain.global()),
+    }
+}
+
+/// Returns whether a part of the script for which `matters` is true does more than call Postman's API and compute.
+fn may_throw(script: &Script<'_>, chains: &[Chain<'_>], matters: impl Fn(NodeId) -> bool) -> bool {
+    let never_throws = |chain: &&Chain<'_>| {
+        matches!(
+            chain.words[..],
+            ["pm" | "postman", ..]
+                | ["console" | "Math", _, "()"]
+                | ["Date", "now", "()"]
+                | ["String" | "Number" | "parseInt" | "parseFloat", "()"]
+        )
+    };
+    let ends: HashMap<_, _> =
+        chains.iter().filter(never_throws).map(|chain| (chain.span.start, chain.span.end)).collect();
+    script.semantic.nodes().iter().any(|node| {
+        let (kind, span) = (node.kind(), node.kind().span());
+        let is_risky = match kind {
+            AstKind::CallExpression(_) | AstKind::StaticMemberExpression(_) => {
+                ends.get(&span.start).is_none_or(|end| span.end > *end)
+            }
+            AstKind::BinaryExpression(operation) => operation.operator.is_relational(),
+            AstKind::ComputedMemberExpression(_)
+            | AstKind::NewExpression(_)
+            | AstKind::TaggedTemplateExpression(_)
+            | AstKind::AssignmentExpression(_)
+            | AstKind::UpdateExpression(_)
+            | AstKind::ObjectPattern(_)
+            | AstKind::ArrayPattern(_)
+            | AstKind::SpreadElement(_)
+            | AstKind::ForOfStatement(_) => true,
+            _ => false,
+        };
+        is_risky && matters(node.id())
+    })
 }
 
 /// Returns whether the script's own code means the same in both sandboxes.
@@ -95,7 +142,7 @@ fn is_plain_javascript(script: &Script<'_>, chains: &[Chain<'_>]) -> bool {
         AstKind::Function(function) => function.r#async,
         AstKind::ArrowFunctionExpression(function) => function.r#async,
         AstKind::CallExpression(call) if !calls_of_pm.contains(&call.span) => {
-            call.callee_name().is_some_and(|name| ADDED_METHODS.contains(&name))
+            call.callee_name().is_some_and(|name| API.added_methods.contains(&name) || name.starts_with("toLocale"))
         }
         _ => false,
     };
@@ -165,7 +212,7 @@ fn variable_call(chain: &Chain<'_>, survey: &Survey) -> Option<Edit> {
     };
     let verb = match (method, &chain.arguments()?[..], declared_type.map(String::as_str)) {
         ("has", [_], _) => "has",
-        ("unset", [_], _) => "delete",
+        ("unset", [_], None) => "delete",
         ("set", [_, value], None | Some("string")) if is_text(value) => "set",
         ("set", [_, Expression::NumericLiteral(_) | Expression::BooleanLiteral(_)], None) => "set",
         _ => return None,

@@ -5,16 +5,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use indexmap::IndexSet;
 use serde_json::{Map, Value, json};
 
-use super::survey::Survey;
 use crate::import::outline::SupportFile;
-use crate::import::warnings::Warnings;
+use crate::import::postman::survey::Survey;
 use crate::script::POSTMAN_MODULE;
 
 pub struct Module {
     file_name: String,
     is_used: bool,
-    /// Scripts give these texts to `setNextRequest`, and no request has them as its name or id.
-    unknown_targets: IndexSet<String>,
 }
 
 impl Module {
@@ -27,7 +24,7 @@ impl Module {
         } else {
             "postman.js".to_owned()
         };
-        Self { file_name, is_used: false, unknown_targets: IndexSet::new() }
+        Self { file_name, is_used: false }
     }
 
     /// Wraps a script that uses these `globals`. Its own lines are not indented, because that would change its strings.
@@ -37,31 +34,24 @@ impl Module {
         format!("await {}.run(async ({parameter}) => {{\n{source}\n}}{owner});", self.require())
     }
 
-    pub fn fill_request(&mut self) -> String {
-        format!("{}.fillRequest();", self.require())
-    }
-
-    pub fn note_next_request(&mut self, target: &str, survey: &Survey, warnings: &mut Warnings) {
-        match survey.targets.get(target) {
-            None => _ = self.unknown_targets.insert(target.to_owned()),
-            Some(name) if survey.name_counts[name] > 1 => warnings.add_for(
-                name,
-                "several requests have a name that `setNextRequest` uses: Bruno goes to the first, and Postman to the last",
-            ),
-            Some(_) => {}
-        }
+    pub fn call(&mut self, function: &str) -> String {
+        format!("{}.{function}();", self.require())
     }
 
     pub fn into_file(self, survey: &Survey) -> Option<SupportFile> {
         if !self.is_used {
             return None;
         }
-        let mut next_requests: Map<_, _> = self.unknown_targets.into_iter().map(|text| (text, Value::Null)).collect();
-        if survey.sets_next_request {
+        let unknown = survey.jumps.literals.iter().filter(|target| !survey.targets.contains_key(*target));
+        let mut next_requests: Map<_, _> = unknown.map(|target| (target.clone(), Value::Null)).collect();
+        if !survey.jumps.is_empty() {
             let changed = survey.targets.iter().filter(|(given, name)| given != name);
             next_requests.extend(changed.map(|(given, name)| (given.clone(), json!(name))));
         }
-        let settings = json!({"isFolder": survey.is_nested, "variableTypes": survey.variable_types, "nextRequests": next_requests});
+        let mut settings = json!({"isFolder": survey.is_nested, "variableTypes": survey.variable_types, "nextRequests": next_requests});
+        if survey.jumps.has_computed {
+            settings["requestNames"] = json!(survey.targets.values().collect::<IndexSet<_>>());
+        }
         let text = format!(
             "{POSTMAN_MODULE}\n// Facts about the imported collection.\nmodule.exports.configure({settings:#});\n"
         );

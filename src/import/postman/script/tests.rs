@@ -5,10 +5,11 @@ use serde_json::json;
 use super::*;
 
 fn converted(source: &str) -> (String, Vec<String>) {
-    let export = json!({"item": [{"name": "Next", "request": "h"}], "variable": [{"key": "id", "type": "string"}]});
+    let mut export = json!({"item": [{"name": "Next", "request": "h"}], "variable": [{"key": "id", "type": "string"}]});
     let mut warnings = Warnings::default();
     let place = Place { event: Event::Test, owner: "r", is_alone: true };
-    (Converter::new(&export, false).convert(source, place, &mut warnings), warnings.into_lines())
+    let survey = Survey::of(&mut export, false, &mut warnings);
+    (Converter::new(&export, &survey, &mut warnings).convert(source, place, &mut warnings), warnings.into_lines())
 }
 
 #[test]
@@ -50,6 +51,13 @@ fn any_other_script_stays_as_it_is_written() {
         "const res = pm.response.code",
         "pm.execution.setNextRequest('No such request')",
         "helper(pm)",
+        "pm.collectionVariables.unset('id')",
+        "pm.environment.set('a', '{{b c}}')",
+        "const at = pm.response.headers.get('a'); pm.environment.set('id', '' + at.split('/').pop())",
+        "JSON.parse('x'); pm.test('t', () => {})",
+        "pm.test('t', () => console.table([1]))",
+        "pm.test('t', () => (1).toLocaleString('en-US'))",
+        "tools = { sum(list) { let all = 0; list.forEach((n) => (all += n)); return pm.expect(all); } }",
     ] {
         let expected = format!("await require(\"./postman.js\").run(async ({{ pm }}) => {{\n{source}\n}});");
         assert_eq!(converted(source), (expected, Vec::new()));
@@ -65,17 +73,37 @@ fn a_kept_script_takes_the_globals_that_it_does_not_declare() {
 #[test]
 fn what_cannot_run_everywhere_is_named() {
     for (source, named) in [
-        ("_.map([])", "`lodash`, which Bruno's own safe mode lacks"),
-        ("pm.require('npm:xml2js@1')", "`xml2js`, which Bruno's own safe mode lacks"),
-        ("require('backbone')", "`backbone`, which no sandbox has"),
-        ("await pm.vault.get('a')", "`pm.vault`"),
+        ("_([]).sortBy('a')", "`lodash`, which runs here"),
+        ("pm.require('npm:xml2js@1')", "`xml2js`, which runs here"),
+        ("pm.require('npm:yaml@2')", "`yaml`, which is not fetched"),
+        ("require('jsonwebtoken')", "`jsonwebtoken`, which an imported script cannot load"),
+        ("const { vault } = pm", "`pm.vault`"),
+        ("[1].unique()", "`.unique()`"),
+        ("new Date().format('{yyyy}')", "`.format()`"),
+        ("Date.create('today')", "`Date.create`"),
+        ("pm.sendRequest({ auth: { type: 'digest', digest: [] } })", "`digest` auth"),
+        ("pm.response.headers.has('Content-Encoding')", "decompressed"),
+        ("new Date().toLocaleDateString('en-GB')", "`toLocaleDateString` a locale"),
+        ("crypto.randomUUID()", "`crypto`, so it fails under newman"),
+        ("await 1", "`await` at its top"),
+        ("const data = 1", "the global `data` again"),
+        ("let n = 0; next = () => ++n", "starts afresh"),
+        ("[1].forEach(() => { continue; })", "does not parse"),
+        ("import a from 'b'", "does not parse"),
+        ("pm.vault.get('a')", "`pm.vault`"),
         ("pm.visualizer.set('')", "draws nothing"),
-        ("let a; var a;", "declares `a` twice"),
+        ("let a; var a;", "does not parse"),
         ("f();\npm.test(", "a test script does not parse"),
     ] {
         let (code, warnings) = converted(source);
         assert!(code.contains(source) && warnings.len() == 1 && warnings[0].contains(named), "{source}: {warnings:?}");
     }
+}
+
+#[test]
+fn a_script_need_not_be_strict_and_may_compute_outside_its_tests() {
+    let source = "var public = 010; console.log(public + Date.now());";
+    assert_eq!(converted(source), (source.to_owned(), Vec::new()));
 }
 
 proptest! {
