@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use indexmap::IndexMap;
 
 use super::exit::{Exit, Failure};
 use super::output::{self, counted, printable};
@@ -82,9 +83,18 @@ fn listing(synced: &Synced, project: &Project) -> Vec<String> {
     for removed in &synced.removed {
         lines.push(heading("removed", &removed.operation, &removed.item_pathnames));
     }
+    // A change to a shared schema is the same for many operations, and is printed once below them all.
+    let mut alike = IndexMap::<_, Vec<_>>::new();
     for changed in &synced.changed {
-        lines.push(heading("changed", &changed.operation, &changed.item_pathnames));
-        for change in &changed.changes {
+        alike.entry(&changed.changes).or_default().push(heading(
+            "changed",
+            &changed.operation,
+            &changed.item_pathnames,
+        ));
+    }
+    for (changes, headings) in alike {
+        lines.extend(headings);
+        for change in changes {
             lines.push(format!("  {}{}", if change.breaking { "breaking: " } else { "" }, change.message));
         }
     }

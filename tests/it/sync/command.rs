@@ -53,3 +53,18 @@ async fn the_last_line_counts_the_requests_of_removed_operations() {
     assert!(checked.ends_with("0 lines to review, 1 request left with no operation\n"), "{checked}");
     exits(1, &workspace, ".", "sync c -s new.json --check --delete-removed").await;
 }
+
+#[tokio::test]
+async fn a_change_that_several_operations_share_is_printed_once() {
+    let version = |properties: Value| {
+        let get = |name: &str| json!({"get": {"summary": name, "responses": {"200": content(json!({"properties": properties}))}}});
+        describe(json!({"/a": get("A"), "/b": get("B")})).to_string()
+    };
+    let workspace =
+        Workspace::new().file("old.json", version(json!({"nick": {}}))).file("new.json", version(json!({})));
+    exits(0, &workspace, ".", "import -s old.json -o c").await;
+    let printed = exits(0, &workspace, ".", "sync c -s new.json").await.stdout;
+    let expected =
+        "changed GET /a (A.yml)\nchanged GET /b (B.yml)\n  breaking: the response lost the property `nick`\nNo";
+    assert!(printed.starts_with(expected), "{printed}");
+}

@@ -72,4 +72,6 @@ async fn a_review_that_is_cut_is_saved_whole_or_the_sync_fails() {
     let whole: Value =
         serde_json::from_str(&workspace.read(&format!("c/{}", synced["result_path"].as_str().unwrap()))).unwrap();
     assert_eq!(whole["review"].as_array().unwrap().len(), 200);
+    let read = json!({"collection_path": "c", "path": synced["result_path"]});
+    assert!(daemon.call("bruno_get_file", read).await.to_string().contains("nick"));
 }
