@@ -6,7 +6,7 @@ services:
     build: ..
     image: bruno-headless
     restart: unless-stopped
-    # Whoever owns the workspace and the token file.
+    # Run as the owner of the workspace and the token file.
     user: ${OWNER:?set OWNER to uid:gid}
     environment:
       BRUNO_MCP_TOKEN_FILE: /run/secrets/token
@@ -14,7 +14,7 @@ services:
       BRUNO_OIDC_ISSUER: ${BRUNO_OIDC_ISSUER:-}
       BRUNO_OIDC_AUDIENCE: ${BRUNO_OIDC_AUDIENCE:-}
       BRUNO_PUBLIC_URL: ${BRUNO_PUBLIC_URL:-}
-      # These are for the profile `valkey`. Empty, they count as unset.
+      # These two are for the profile `valkey`. An empty value counts as unset.
       BRUNO_STATE_URL: ${STORE_PASSWORD:+redis://:${STORE_PASSWORD}@valkey}
       BRUNO_SECRETS_KEY: ${SECRETS_KEY:-}
     secrets: [token]
@@ -34,7 +34,7 @@ services:
     user: valkey
     environment:
       PASSWORD: ${STORE_PASSWORD:-}
-    # The password goes in on stdin, so that it is on no command line.
+    # The password is passed on stdin, to keep it off the command line.
     command:
       - sh
       - -c

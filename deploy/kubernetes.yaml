@@ -5,7 +5,7 @@ kind: PersistentVolumeClaim
 metadata:
   name: bruno-workspace
 spec:
-  # The storage must honour file locks, as NFSv4 and CephFS do: they keep the replicas' edits apart.
+  # The storage must honour file locks, as NFSv4 and CephFS do. Replicas use them to edit safely.
   accessModes: [ReadWriteMany]
   resources:
     requests:
@@ -66,7 +66,7 @@ spec:
             timeoutSeconds: 5
             failureThreshold: 6
           lifecycle:
-            # Go on accepting until the service has stopped sending calls here.
+            # Keep accepting calls until the service has stopped routing to this pod.
             preStop:
               sleep: {seconds: 5}
           resources:
@@ -141,7 +141,7 @@ spec:
         - name: valkey
           image: valkey/valkey:9
           # A full store refuses new runs. With eviction, it would silently forget logins instead.
-          # The password goes in on stdin, so that it is on no command line.
+          # The password is passed on stdin, to keep it off the command line.
           command:
             - sh
             - -c
