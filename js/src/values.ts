@@ -106,7 +106,12 @@ export function defineLazily(target: object, makers: Record<string, () => unknow
       Object.defineProperty(target, name, { value, writable: true, configurable: true, enumerable });
       return value;
     };
-    Object.defineProperty(target, name, { get: () => set(make()), set, configurable: true, enumerable });
+    // A library that reads a global of its own while it loads gets `undefined`, which must not become the value.
+    const get = (): unknown => {
+      const value = make();
+      return value === undefined ? value : set(value);
+    };
+    Object.defineProperty(target, name, { get, set, configurable: true, enumerable });
   }
 }
 

@@ -55,3 +55,12 @@ async fn native_hashes_equal_those_of_crypto_js() {
     "#;
     assert_passed(&Bench::start(&[]).await.tests(code).await, 5);
 }
+
+#[tokio::test]
+async fn the_url_classes_can_be_used_in_either_order() {
+    let code = r#"
+        const query = new URLSearchParams({ a: 1 });
+        test('url', () => expect(new URL(`http://h/?${query}`).search).to.equal('?a=1'));
+    "#;
+    assert_passed(&Bench::start(&[]).await.tests(code).await, 1);
+}
