@@ -1,5 +1,6 @@
 //! Gives each job a worker, and ends the job at its request's deadline.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use tokio::sync::Semaphore;
@@ -43,9 +44,10 @@ pub struct SyntaxError {
 }
 
 impl Engine {
-    pub fn new(config: &Config, budget: &Budget) -> Result<Self> {
+    /// `process_variables` become the environment of the developer sandbox.
+    pub fn new(config: &Config, process_variables: &HashMap<String, String>, budget: &Budget) -> Result<Self> {
         let developer = match config.sandbox {
-            Sandbox::Developer => Some(Pool::new(Program::node(config)?, budget)),
+            Sandbox::Developer => Some(Pool::new(Program::node(process_variables.clone())?, budget)),
             Sandbox::Safe => None,
         };
         let job_limit = config.max_concurrent_runs.saturating_mul(JOBS_PER_RUN);

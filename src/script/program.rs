@@ -38,8 +38,9 @@ impl Program {
         }
     }
 
-    pub fn node(config: &Config) -> Result<Self> {
-        let folders = std::env::split_paths(config.process_env.get("PATH").map_or("", String::as_str));
+    /// Scripts can read all of `environment`.
+    pub fn node(environment: HashMap<String, String>) -> Result<Self> {
+        let folders = std::env::split_paths(environment.get("PATH").map_or("", String::as_str));
         let path = folders.map(|folder| folder.join("node")).find(|file| is_executable(file)).ok_or_else(|| {
             Error::new(Code::NotFound, "BRUNO_SANDBOX=developer needs Node.js, and there is no `node` on the PATH")
                 .hint("install Node.js 20 or later, or use BRUNO_SANDBOX=safe")
@@ -49,7 +50,7 @@ impl Program {
             path,
             name: "node",
             arguments: vec!["--eval".into(), embedded::NODE_WORKER.into()],
-            environment: config.process_env.to_map(),
+            environment,
             unconfined_warning: Once::new(),
         })
     }

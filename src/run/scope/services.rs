@@ -34,7 +34,7 @@ impl Services {
         let budget = Budget::new(config.memory_budget_mb.saturating_mul(1 << 20));
         Ok(Self {
             network: Network::new(&config)?,
-            engine: Engine::new(&config, &budget)?,
+            engine: Engine::new(&config, &workspace.process_variables(), &budget)?,
             budget,
             contracts: Contracts::default(),
             secret_managers: SecretManagers::new(config.clone()),
