@@ -1,5 +1,6 @@
 //! Finds collections and their items, and lists them in run order.
 
+pub mod bruno_file;
 pub mod discovery;
 pub mod enclosing;
 pub mod index;

@@ -1,73 +1,26 @@
-//! Tells which kind of Bruno file lies at a path, and checks that new text for it parses.
+//! Checks that new text for one of Bruno's files parses.
 
 use crate::error::{Code, Error, Result};
 use crate::format::{Document, bruno_json, manifest};
 use crate::model::{CollectionDefinition, Environment, Format, Note, Request, Root};
-use crate::workspace::catalog::Catalog;
-use crate::workspace::catalog::layout::CollectionLayout;
-use crate::workspace::disk::file_names::{ENVIRONMENTS, FileRole, format_of};
+use crate::workspace::catalog::bruno_file::BrunoFile;
+use crate::workspace::disk::file_names::format_of;
 use crate::workspace::disk::location::Location;
-use crate::workspace::disk::manifest::MANIFEST;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum BrunoFile {
-    Manifest,
-    Marker(Format),
-    /// This is `collection.bru`.
-    CollectionRoot,
-    Folder(Format),
-    Environment(Format),
-    /// YAML in a request's place may also be something else, such as an API description.
-    Request(Format),
-}
-
-impl BrunoFile {
-    /// Returns `None` for a path that Bruno does not read. The nearest collection around it decides.
-    pub fn at(catalog: &Catalog, file: &Location) -> Option<Self> {
-        let (name, folder, root) = (file.name(), file.parent()?, &catalog.boundary.root);
-        let formats = [Format::Yml, Format::Bru];
-        if let Some(format) = formats.into_iter().find(|format| name.eq_ignore_ascii_case(format.marker())) {
-            return Some(Self::Marker(format));
+/// Parses `text`, which is to replace `old`, and returns what has no effect in it.
+pub fn check_text(kind: BrunoFile, text: &str, old: &str, root: &Location) -> Result<Vec<Note>> {
+    match kind {
+        BrunoFile::Manifest => refuse_new_outside_collections(text, old, root).map(|()| Vec::new()),
+        BrunoFile::Marker(Format::Bru) => Ok(bruno_json::read(text)?.notes),
+        BrunoFile::Marker(format) => notes_of::<CollectionDefinition>(format, text, "a collection"),
+        BrunoFile::CollectionRoot => notes_of::<CollectionDefinition>(Format::Bru, text, "a collection"),
+        BrunoFile::Folder(format) => notes_of::<Root>(format, text, "a folder"),
+        BrunoFile::Environment(format) => notes_of::<Environment>(format, text, "an environment"),
+        // Otherwise a slip in a request's top-level keys would take it out of every list and run in silence.
+        BrunoFile::Request(format) if !old.is_empty() && matches!(Request::read(format, old), Ok(Some(_))) => {
+            notes_of::<Request>(format, text, "a request")
         }
-        if folder == *root && name.eq_ignore_ascii_case(MANIFEST) {
-            return Some(Self::Manifest);
-        }
-        let format = formats.into_iter().find(|format| format.stem(name).is_some())?;
-        if format == Format::Yml && folder.below(root) == Some(ENVIRONMENTS) {
-            return Some(Self::Environment(format));
-        }
-        let layout = file.ancestors().find_map(|folder| CollectionLayout::open(&folder, &catalog.index))?;
-        if format == Format::Yml && layout.format == Format::Bru {
-            return None;
-        }
-        if layout.pathname(&folder) == ENVIRONMENTS {
-            return Some(Self::Environment(format));
-        }
-        if layout.why_hidden(layout.pathname(file)).is_some() {
-            return None;
-        }
-        Some(match format.role(name) {
-            Some(FileRole::Request) => Self::Request(format),
-            Some(FileRole::FolderFile) => Self::Folder(format),
-            None => Self::CollectionRoot,
-        })
-    }
-
-    /// Parses `text`, which is to replace `old`, and returns what has no effect in it.
-    pub fn check(self, text: &str, old: &str, root: &Location) -> Result<Vec<Note>> {
-        match self {
-            Self::Manifest => refuse_new_outside_collections(text, old, root).map(|()| Vec::new()),
-            Self::Marker(Format::Bru) => Ok(bruno_json::read(text)?.notes),
-            Self::Marker(format) => notes_of::<CollectionDefinition>(format, text, "a collection"),
-            Self::CollectionRoot => notes_of::<CollectionDefinition>(Format::Bru, text, "a collection"),
-            Self::Folder(format) => notes_of::<Root>(format, text, "a folder"),
-            Self::Environment(format) => notes_of::<Environment>(format, text, "an environment"),
-            // Otherwise a slip in a request's top-level keys would take it out of every list and run in silence.
-            Self::Request(format) if !old.is_empty() && matches!(Request::read(format, old), Ok(Some(_))) => {
-                notes_of::<Request>(format, text, "a request")
-            }
-            Self::Request(format) => Ok(Request::read(format, text)?.unwrap_or_default().notes),
-        }
+        BrunoFile::Request(format) => Ok(Request::read(format, text)?.unwrap_or_default().notes),
     }
 }
 

@@ -3,12 +3,13 @@
 use serde::Serialize;
 
 use super::deleted::Deleted;
-use super::file_checks::{BrunoFile, format_that_ignores};
+use super::file_checks::{check_text, format_that_ignores};
 use super::{names, secrets};
 use crate::error::{Code, Error, NextStep, Result};
 use crate::format::{Document as _, masking};
 use crate::model::limits::FILE_BYTES;
 use crate::model::{Environment, Format};
+use crate::workspace::catalog::bruno_file::BrunoFile;
 use crate::workspace::disk::errors::too_large;
 use crate::workspace::disk::files::decode;
 use crate::workspace::disk::parsed_file::{revision_of, revision_of_bytes};
@@ -98,7 +99,8 @@ fn checked_text(transaction: &mut Transaction, old: &OldFile, kinds: &[BrunoFile
     let old_text = lossy_text(&old.content);
     let text = masking::unmask(&decode(&old.file.location, content)?, &old_text, old.environment)?;
     for kind in kinds {
-        for note in kind.check(&text, &old_text, &transaction.catalog.boundary.root)?.into_iter().take(MAX_NOTES) {
+        let notes = check_text(*kind, &text, &old_text, &transaction.catalog.boundary.root)?;
+        for note in notes.into_iter().take(MAX_NOTES) {
             transaction.warn(format!("line {}: {}", note.line, note.message));
         }
         if let BrunoFile::Environment(format) = kind {

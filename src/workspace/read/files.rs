@@ -151,7 +151,8 @@ impl VisibleFiles {
     }
 
     /// Returns the file's format if it may hold an environment. That includes the environments of an inner collection
-    /// and of the workspace, exports as JSON, and backups such as `dev.yml.orig`.
+    /// and of the workspace, exports as JSON, and backups such as `dev.yml.orig`. It is wider than
+    /// `BrunoFile::at` on purpose, because a file that Bruno does not read can still hold secrets.
     pub(in crate::workspace) fn environment_format(&self, file: &VisibleFile) -> Option<Format> {
         let holds_environments = |folder: Location| {
             folder.name().eq_ignore_ascii_case(ENVIRONMENTS) || Some(&folder) == self.environments.as_ref()

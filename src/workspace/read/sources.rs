@@ -9,8 +9,9 @@ use crate::error::Result;
 use crate::format::Document;
 use crate::format::passage::FileKind;
 use crate::model::{Format, Request};
+use crate::workspace::catalog::bruno_file::BrunoFile;
 use crate::workspace::catalog::layout::CollectionLayout;
-use crate::workspace::disk::file_names::{BRU_ROOT_FILE, ENVIRONMENTS, FileRole, is_marker};
+use crate::workspace::disk::file_names::{BRU_ROOT_FILE, is_marker};
 use crate::workspace::disk::files::EntryKind;
 use crate::workspace::disk::location::Location;
 
@@ -105,20 +106,21 @@ fn environment_files(layout: &CollectionLayout) -> Vec<Location> {
 
 fn kind_of(layout: &CollectionLayout, path: &str) -> Option<SourceKind> {
     let format = layout.format;
-    let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-    if [".js", ".cjs", ".mjs"].iter().any(|extension| name.ends_with(extension)) {
+    if [".js", ".cjs", ".mjs"].iter().any(|extension| path.ends_with(extension)) {
         return Some(SourceKind::Module);
     }
-    if format.stem(name).is_none() {
+    if format.stem(path).is_none() {
         return (path == format.marker()).then_some(SourceKind::BrunoJson);
     }
-    let kind = match format.role(name) {
-        _ if folder == ENVIRONMENTS => FileKind::Environment,
-        _ if path == BRU_ROOT_FILE || path == format.marker() => FileKind::Root,
-        _ if layout.why_hidden(path).is_some() => return None,
-        Some(FileRole::FolderFile) => FileKind::Root,
-        Some(FileRole::Request) => FileKind::Request,
-        None => return None,
+    // A run reads the collection's own file even if the `ignore` list names it.
+    if path == BRU_ROOT_FILE || path == format.marker() {
+        return Some(SourceKind::Document(FileKind::Root));
+    }
+    let kind = match BrunoFile::in_collection(layout, path, format)? {
+        BrunoFile::Environment(_) => FileKind::Environment,
+        BrunoFile::Folder(_) => FileKind::Root,
+        BrunoFile::Request(_) => FileKind::Request,
+        BrunoFile::Manifest | BrunoFile::Marker(_) | BrunoFile::CollectionRoot => return None,
     };
     Some(SourceKind::Document(kind))
 }
