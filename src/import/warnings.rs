@@ -2,7 +2,8 @@
 
 use indexmap::IndexMap;
 
-use super::parts::truncated;
+use crate::model::shortened_to_chars;
+
 
 const MAX_KINDS: usize = 60;
 const PLACES_SHOWN: usize = 3;
@@ -27,7 +28,7 @@ struct Places {
 impl Warnings {
     /// Sets the item that the following warnings are about. Empty text means the source as a whole.
     pub fn enter(&mut self, place: &str) {
-        self.place = truncated(place, PLACE_CHARS);
+        self.place = shortened_to_chars(place, PLACE_CHARS);
     }
 
     pub fn add(&mut self, message: impl AsRef<str>) {
@@ -37,7 +38,8 @@ impl Warnings {
 
     /// Adds `subject` to the items that `message` is about.
     pub fn add_for(&mut self, subject: &str, message: impl AsRef<str>) {
-        let (message, subject) = (truncated(message.as_ref(), MESSAGE_CHARS), truncated(subject, PLACE_CHARS));
+        let message = shortened_to_chars(message.as_ref(), MESSAGE_CHARS);
+        let subject = shortened_to_chars(subject, PLACE_CHARS);
         if self.kinds.len() >= MAX_KINDS && !self.kinds.contains_key(&message) {
             self.unlisted += 1;
             return;

@@ -13,7 +13,7 @@ mod valkey;
 pub use self::context::{Change, ChangedName, Context, EnvironmentKey, Remembered, put_last};
 pub use self::memory::MemoryStore;
 pub use self::run::{
-    DEFAULT_MAX_BODY_BYTES, Detail, RequestLine, RequestResult, RunEnd, RunInfo, RunRecord, RunUpdate, Status,
+    Detail, RequestLine, RequestResult, RunEnd, RunInfo, RunRecord, RunUpdate, Status,
     StopCause, Subject, Summary, ViewOptions,
 };
 pub use self::store::{CallKey, Key, Store, StoreLock};

@@ -6,11 +6,9 @@ use super::body::concrete;
 use super::reader::Reader;
 use super::sample::named_value;
 use super::xml;
-use crate::import::parts::{body_mode, one_line, truncated};
+use crate::import::parts::{body_mode, one_line};
 use crate::model::lenient::{LenientJson, first_non_blank};
-use crate::model::{
-    BodyMode, Entry, Example, ExampleBody, ExampleRequest, ExampleResponse, Param, Request, RequestSpec, json,
-};
+use crate::model::{BodyMode, Entry, Example, ExampleBody, ExampleRequest, ExampleResponse, Param, Request, RequestSpec, json, shortened_to_chars};
 use crate::openapi::{Operation, ResponseSpec, Schema, Status, Version};
 
 const MAX_EXAMPLES: usize = 32;
@@ -86,7 +84,7 @@ fn given_examples<'a>(reader: &mut Reader<'a>, response: &'a ResponseSpec) -> Ve
 fn name(reader: &Reader, response: &ResponseSpec, given: &Given) -> String {
     let own = if given.label == "default" { "" } else { given.label };
     let label = first_non_blank([own, reader.description.at(&response.pointer).text("description")]);
-    one_line(&format!("{} {}", response.status, truncated(label, NAME_CHARS)))
+    one_line(&format!("{} {}", response.status, shortened_to_chars(label, NAME_CHARS)))
 }
 
 fn example_request(spec: &RequestSpec) -> ExampleRequest {

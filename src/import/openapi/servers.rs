@@ -3,9 +3,9 @@
 use url::{Position, Url};
 
 use super::reader::Reader;
-use crate::import::parts::{non_blank, placeholder, truncated, variable_name};
+use crate::import::parts::{non_blank, placeholder, variable_name};
 use crate::model::lenient::first_non_blank;
-use crate::model::{Environment, EnvironmentVariable};
+use crate::model::{Environment, EnvironmentVariable, shortened_to_chars};
 use crate::openapi::{Server, fill_template};
 
 pub const BASE_URL: &str = "baseUrl";
@@ -117,7 +117,7 @@ fn read_environment(reader: &mut Reader, server: &Server) -> Environment {
     variables.extend(reader.secrets.iter().map(secret));
 
     let default_url = server.default_url();
-    let label = if truncated(&server.label, NAME_CHARS) == server.label { &server.label } else { "" };
+    let label = if shortened_to_chars(&server.label, NAME_CHARS) == server.label { &server.label } else { "" };
     let host = default_url.split_once("//").and_then(|(_, rest)| rest.split(['/', ':']).next());
     let name = first_non_blank([label, host.unwrap_or_default(), "default"]);
     Environment { name: non_blank(name), variables, ..Environment::default() }

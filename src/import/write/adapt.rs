@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use crate::error::Result;
 use crate::format::Document;
 use crate::import::outline::SAMPLE_FILE;
-use crate::import::parts::{one_line, truncated};
+use crate::import::parts::one_line;
 use crate::import::warnings::Warnings;
-use crate::model::{Auth, Entry, Environment, Format, PartValue, Request, RequestKind, Root};
+use crate::model::{Auth, Entry, Environment, Format, PartValue, Request, RequestKind, Root, shortened_to_chars};
 
 const TITLE_CHARS: usize = 200;
 
@@ -18,7 +18,7 @@ pub struct Adapter<'a> {
 
 impl Adapter<'_> {
     pub fn title(name: &str) -> String {
-        truncated(&one_line(name), TITLE_CHARS)
+        shortened_to_chars(&one_line(name), TITLE_CHARS)
     }
 
     /// Returns the text of the request's file.

@@ -3,6 +3,8 @@
 use indexmap::IndexSet;
 use serde::Serialize;
 
+use crate::model::shortened_to_chars;
+
 const MAX_LISTED: usize = 30;
 const MESSAGE_CHARS: usize = 300;
 
@@ -17,9 +19,7 @@ pub struct Changes(IndexSet<Change>);
 
 impl Changes {
     pub fn add(&mut self, message: impl AsRef<str>, breaking: bool) {
-        let message = message.as_ref();
-        let end = if message.chars().nth(MESSAGE_CHARS).is_some() { "…" } else { "" };
-        self.0.insert(Change { message: format!("{message:.MESSAGE_CHARS$}{end}"), breaking });
+        self.0.insert(Change { message: shortened_to_chars(message.as_ref(), MESSAGE_CHARS), breaking });
     }
 
     pub fn append(&mut self, other: Self) {

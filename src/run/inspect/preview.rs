@@ -8,13 +8,12 @@ use super::curl::{self, CurlCommand};
 use super::origin::UsedVariable;
 use super::unscripted::Unscripted;
 use crate::error::{Error, Result};
-use crate::model::{Draft, DraftBody, Exchange, RequestKind, Sent, json, shortened};
+use crate::model::{DEFAULT_MAX_BODY_BYTES, Draft, DraftBody, Exchange, RequestKind, Sent, json, shortened};
 use crate::protocol::http;
 use crate::run::prepare;
 use crate::run::scope::{RunScope, attach_kept_token, hidden_environment_variables};
 use crate::run::unused::{inherited_auth_warning, unused_parts, unused_parts_above};
 use crate::run::view::SentView;
-use crate::state::DEFAULT_MAX_BODY_BYTES;
 use crate::variables::Usage;
 use crate::workspace::Item;
 

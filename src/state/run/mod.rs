@@ -4,6 +4,6 @@ mod record;
 mod result;
 mod summary;
 
-pub use self::record::{DEFAULT_MAX_BODY_BYTES, Detail, RunEnd, RunInfo, RunRecord, RunUpdate, Subject, ViewOptions};
+pub use self::record::{Detail, RunEnd, RunInfo, RunRecord, RunUpdate, Subject, ViewOptions};
 pub use self::result::{RequestLine, RequestResult, Status, StopCause};
 pub use self::summary::Summary;

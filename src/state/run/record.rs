@@ -10,9 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::result::{RequestResult, Status};
 use super::summary::{ContractCounts, Summary};
 use crate::error::{Error, Warning};
-use crate::model::{DescribedOperation, millis};
+use crate::model::{DEFAULT_MAX_BODY_BYTES, DescribedOperation, millis};
 
-pub const DEFAULT_MAX_BODY_BYTES: usize = 10_240;
 const TRIMMED_WARNING: &str =
     "the run is too large to keep whole, so some bodies and logs were cut, those of passed requests first";
 

@@ -14,10 +14,10 @@ use crate::mcp::reply::{Reply, WithShortenedBodies};
 use crate::mcp::tools::runs::progress_listener;
 use crate::mcp::wording::ToolWording;
 use crate::mcp::{Call, Tool};
-use crate::model::Verdict;
+use crate::model::{DEFAULT_MAX_BODY_BYTES, Verdict};
 use crate::model::json::to_text;
 use crate::run::{BodyWindow, Grouping, ResultView, RunInputs, RunView, Schedule, SuiteOptions};
-use crate::state::{DEFAULT_MAX_BODY_BYTES, Detail, Status, ViewOptions};
+use crate::state::{Detail, Status, ViewOptions};
 use crate::workspace::{EnvironmentChoice, RunPath};
 
 pub fn tools() -> Vec<Tool> {

@@ -11,12 +11,12 @@ use crate::app::Launch;
 use crate::error::{Code, Error, Result};
 use crate::mcp::reply::DetailChoice;
 use crate::mcp::wording::ToolWording;
-use crate::model::StopRule;
+use crate::model::{DEFAULT_MAX_BODY_BYTES, StopRule};
 use crate::report::Report;
 use crate::run::{
     DataSource, DescriptionSource, Filter, Grouping, RunInputs, RunOptions, Saving, Schedule, SuiteOptions,
 };
-use crate::state::{DEFAULT_MAX_BODY_BYTES, Detail, ViewOptions};
+use crate::state::{Detail, ViewOptions};
 use crate::workspace::{EnvironmentChoice, RunPath};
 
 type Object = Map<String, Value>;
