@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::files::Files;
 use crate::error::{Code, Error, NextStep, Result, Wording};
-use crate::model::json::to_text;
+use crate::model::json::{one_or_many, to_text};
 use crate::model::{
     Entry, Example, ExampleBody, ExampleRequest, ExampleResponse, MediaType, Param, Request, RequestKind,
     names_a_secret,
@@ -128,7 +128,7 @@ fn choose_result(run: &RunView, index: Option<usize>) -> Result<usize> {
 fn example_headers(response: &ResponseView) -> Vec<Entry> {
     let mut headers = Vec::new();
     for (name, values) in response.headers.iter().filter(|(name, _)| *name != "set-cookie") {
-        for value in values.as_array().map_or(std::slice::from_ref(values), Vec::as_slice) {
+        for value in one_or_many(values) {
             headers.push(Entry::new(name, to_text(value)));
         }
     }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::outcome::Verdict;
+use super::json::is_zero;
 
 /// A result keeps this many violations, and only counts the rest.
 pub const MAX_VIOLATIONS: usize = 20;
@@ -112,8 +113,4 @@ impl fmt::Display for Violation {
             Some(pointer) => write!(formatter, "{pointer}: {}", self.message),
         }
     }
-}
-
-fn is_zero(count: &usize) -> bool {
-    *count == 0
 }

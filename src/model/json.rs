@@ -70,6 +70,11 @@ pub fn to_text(value: &Value) -> Cow<'_, str> {
     }
 }
 
+/// Returns the items of a list, or else the value as the only item.
+pub fn one_or_many(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+}
+
 /// Lets `skip_serializing_if` leave out a count of nothing.
 pub fn is_zero(count: &usize) -> bool {
     *count == 0

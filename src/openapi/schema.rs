@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::description::Description;
 use super::discriminator::Discriminator;
 use super::pointer::Pointer;
+use crate::model::json::one_or_many;
 use crate::model::lenient::LenientJson;
 
 const MAX_SUBSCHEMAS: usize = 128;
@@ -158,8 +159,7 @@ impl<'a> Schema<'a> {
     /// Returns the types that the schema allows in any of its branches. It allows every type if there are none.
     pub fn types(&self) -> BTreeSet<String> {
         let schema = self.with_all_branches();
-        let declared = schema.constraining().filter_map(|subschema| subschema.get("type"));
-        let declared = declared.flat_map(|kind| kind.as_array().map_or(std::slice::from_ref(kind), Vec::as_slice));
+        let declared = schema.constraining().filter_map(|subschema| subschema.get("type")).flat_map(one_or_many);
         let mut types = BTreeSet::from_iter(declared.filter_map(Value::as_str).map(str::to_lowercase));
         if types.is_empty() && !schema.kind().is_empty() {
             types.insert(schema.kind().to_owned());

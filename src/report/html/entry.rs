@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::model::json::to_text;
+use crate::model::json::{one_or_many, to_text};
 use crate::report::contents::{Check, describe, flaky_note};
 use crate::run::{BodyView, ResultView};
 use crate::state::Status;
@@ -68,7 +68,7 @@ impl<'a> Entry<'a> {
 fn http_message(first: &str, second: &str, headers: &Map<String, Value>, body: &BodyView) -> String {
     let mut text = format!("{first} {second}\n");
     for (name, value) in headers {
-        for each in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
+        for each in one_or_many(value) {
             text += &format!("{name}: {}\n", to_text(each));
         }
     }

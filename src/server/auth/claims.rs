@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::rejection::Rejection::{self, InvalidJwt, WrongClaim};
 use crate::caller::Role;
+use crate::model::json::one_or_many;
 
 /// The issuer's clock and ours may differ by this much.
 const LEEWAY_SECONDS: f64 = 60.0;
@@ -60,6 +61,5 @@ impl Claims {
 }
 
 fn texts(claim: &Value) -> impl Iterator<Item = &str> {
-    let values = claim.as_array().map_or(std::slice::from_ref(claim), Vec::as_slice);
-    values.iter().filter_map(Value::as_str)
+    one_or_many(claim).iter().filter_map(Value::as_str)
 }

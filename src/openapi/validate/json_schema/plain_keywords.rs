@@ -6,6 +6,8 @@ use indexmap::IndexSet;
 use regex::Regex;
 use serde_json::{Map, Value};
 
+use crate::model::json::one_or_many;
+
 const TYPES: [&str; 7] = ["array", "boolean", "integer", "null", "number", "object", "string"];
 /// `date-time` is checked too, as a unit of its own. Every other format passes.
 const CHECKED_FORMATS: [&str; 8] = ["date", "uuid", "email", "uri", "ipv4", "ipv6", "int32", "int64"];
@@ -65,7 +67,7 @@ fn types(value: &Value) -> Option<Value> {
         let name = if name.is_null() { "null" } else { name.as_str()? };
         TYPES.into_iter().find(|known| known.eq_ignore_ascii_case(name))
     };
-    let listed = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    let listed = one_or_many(value);
     let types: IndexSet<_> = listed.iter().map(known).collect::<Option<_>>()?;
     (!types.is_empty()).then(|| types.into_iter().collect())
 }
