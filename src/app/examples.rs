@@ -79,7 +79,7 @@ fn capture(run: &RunView, new: NewExample) -> Result<Captured> {
     let index = choose_result(run, new.index)?;
     let result = run.result(index, BodyWindow::whole());
     let pathname = result.item_pathname;
-    if matches!(result.kind, RequestKind::WebSocket | RequestKind::Grpc) {
+    if !result.kind.is_http() {
         return Err(refusal(format!("`{pathname}` is no HTTP request, and Bruno has examples only for those")));
     }
     if result.kind == RequestKind::Graphql && !pathname.ends_with(".bru") {

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::error::Result;
 use crate::model::json::to_text;
-use crate::model::{Entry, Param, ParamKind, Request, ScriptSlot};
+use crate::model::{Entry, Param, Request, ScriptSlot};
 use crate::workspace::{Edit, ScriptMode};
 
 /// Headers and query parameters merge into those of the request, and each other field that is given replaces its own.
@@ -81,7 +81,7 @@ fn merge_query(saved: &[Param], given: &Map<String, Value>, must_encode: bool) -
         if must_encode {
             value = value.replace('%', "%25").replace('&', "%26").replace('#', "%23").replace('+', "%2B");
         }
-        match saved.iter().position(|param| param.name == *name && param.kind != Some(ParamKind::Path)) {
+        match saved.iter().position(|param| param.name == *name && !param.is_path()) {
             Some(index) => {
                 params[index]["value"] = value.into();
                 params[index]["enabled"] = true.into();

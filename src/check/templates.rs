@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::convert::Infallible;
 
 use super::file::enabled;
-use crate::model::{Auth, BodyMode, Entry, Field, Lines, ParamKind, RequestSpec};
+use crate::model::{Auth, BodyMode, Entry, Field, Lines, RequestSpec};
 use crate::variables::placeholders;
 
 pub(super) struct Template {
@@ -42,7 +42,7 @@ pub(super) fn assertion_templates(spec: &RequestSpec, lines: &Lines) -> Vec<Temp
 pub(super) fn request_templates(spec: &RequestSpec, lines: &Lines) -> Vec<Template> {
     let mut texts = vec![(Field::Url, spec.url.clone())];
     for (index, param) in spec.params.iter().enumerate() {
-        if param.enabled && param.kind == Some(ParamKind::Path) {
+        if param.enabled && param.is_path() {
             texts.push((Field::Param(index), param.value.clone()));
         }
     }

@@ -63,6 +63,13 @@ pub enum ParamKind {
     Path,
 }
 
+impl Param {
+    /// A param without a kind belongs to the query.
+    pub fn is_path(&self) -> bool {
+        self.kind == Some(ParamKind::Path)
+    }
+}
+
 /// A variable of a request, a folder or a collection. The value of a post-response variable is an expression.
 #[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

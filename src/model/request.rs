@@ -36,6 +36,13 @@ pub enum RequestKind {
     Grpc,
 }
 
+impl RequestKind {
+    /// Returns whether the request is sent as plain HTTP, as a GraphQL request also is.
+    pub fn is_http(self) -> bool {
+        matches!(self, Self::Http | Self::Graphql)
+    }
+}
+
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]

@@ -62,7 +62,7 @@ impl Mapping for Request {
                 "variables": entries::write_variables(&spec.vars.req),
                 "scripts": scripts::write(|slot| spec.script_in(slot), kind, purpose),
                 "assertions": only_if(kind != WebSocket, assertions::write(&spec.assertions)),
-                "actions": only_if(matches!(kind, Http | Graphql), entries::write_actions(&spec.vars.res)),
+                "actions": only_if(kind.is_http(), entries::write_actions(&spec.vars.res)),
             })),
             "settings": settings::write(&self.settings, kind, purpose),
             "examples": only_if(kind == Http, list(self.examples.iter().map(example::write))),
@@ -141,7 +141,7 @@ fn read(file: &Fields, kind: RequestKind) -> Request {
 
 fn read_spec(file: &Fields, kind: RequestKind) -> RequestSpec {
     let (section, runtime) = (file.get(section_name(kind)).fields(), file.get("runtime").fields());
-    let is_http = matches!(kind, Http | Graphql);
+    let is_http = kind.is_http();
     let (script, tests) = scripts::read(runtime.get("scripts"), kind);
     RequestSpec {
         method: section.get_if(kind != WebSocket, "method").text().unwrap_or_else(|| default_method(kind).into()),

@@ -4,12 +4,12 @@ use serde_json::{Value, json};
 
 use super::document::{Change, Purpose, list, only_if, section, text};
 use super::reader::{Fields, Slot};
-use crate::model::RequestKind::{Graphql, Grpc, Http, WebSocket};
+use crate::model::RequestKind::{Grpc, Http, WebSocket};
 use crate::model::{RequestKind, Settings, Timeout, TlsSettings};
 
 /// Reads the settings. An omitted key stays absent, except `encodeUrl`, which Bruno turns on if the block exists.
 pub fn read(slot: Slot, kind: RequestKind) -> Settings {
-    let is_http = matches!(kind, Http | Graphql);
+    let is_http = kind.is_http();
     let settings = slot.fields();
     let flag = |key| flag(settings.get_if(is_http, key));
     let omit_headers = settings.get_if(kind == Http, "omitHeaders").items().map(|name| name.string().trim().to_owned());
@@ -44,7 +44,7 @@ fn read_tls(tls: &Fields) -> TlsSettings {
 }
 
 pub fn write(given: &Settings, kind: RequestKind, purpose: Purpose) -> Value {
-    let is_http = matches!(kind, Http | Graphql);
+    let is_http = kind.is_http();
     let settings = if purpose == Purpose::Create { &with_defaults(given) } else { given };
     let has_timeout = is_http || (kind == WebSocket && settings.timeout != Some(Timeout::Inherit));
     let mut block = section(json!({

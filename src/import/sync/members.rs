@@ -6,7 +6,7 @@ use std::path::Path;
 use indexmap::IndexMap;
 
 use super::kept_file::{KeptFile, KeptFiles};
-use super::routes::{Route, Routes, is_http};
+use super::routes::{Route, Routes};
 use crate::import::kept::RemovedOperation;
 use crate::import::openapi::title;
 use crate::import::write::file_stem;
@@ -69,7 +69,7 @@ impl<'a> Members<'a> {
             (other.folder_name(), Routes::new(routes_of(description, |_| ()), [description]))
         }));
 
-        for item in items.iter().filter(|item| is_http(&item.request.value)) {
+        for item in items.iter().filter(|item| item.request.value.kind.is_http()) {
             let own_claim = claim(item, base.and_then(KeptFile::folder_name));
             let is_taken = |(folder, routes): &(_, Routes<()>)| {
                 claim(item, *folder) > own_claim && routes.find(&item.request.value).is_some()

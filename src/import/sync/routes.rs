@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use crate::import::openapi::BASE_URL;
 use crate::import::parts::{placeholder, variable_name};
-use crate::model::{Request, RequestKind, WrittenUrl};
+use crate::model::{Request, WrittenUrl};
 use crate::openapi::{Description, PathTemplate, RouteTable};
 use crate::variables::placeholders;
 
@@ -121,10 +121,6 @@ fn likeliest<'r, 'a, T>(routes: &[&'r (PathTemplate, Route<'a, T>)], request: &R
         |path: &PathTemplate| path.names().iter().map(|name| variable_name(name)).eq(written.iter().copied());
     let by_title = routes.iter().find(|(_, route)| route.title == request.name);
     &by_title.or_else(|| routes.iter().find(|(path, _)| has_same_names(path))).unwrap_or(&routes[0]).1
-}
-
-pub fn is_http(request: &Request) -> bool {
-    matches!(request.kind, RequestKind::Http | RequestKind::Graphql)
 }
 
 fn base_paths(description: &Description) -> IndexSet<String> {

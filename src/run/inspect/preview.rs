@@ -8,7 +8,7 @@ use super::curl::{self, CurlCommand};
 use super::origin::UsedVariable;
 use super::unscripted::Unscripted;
 use crate::error::{Error, Result};
-use crate::model::{DEFAULT_MAX_BODY_BYTES, Draft, DraftBody, Exchange, RequestKind, Sent, json, shortened};
+use crate::model::{DEFAULT_MAX_BODY_BYTES, Draft, DraftBody, Exchange, Sent, json, shortened};
 use crate::protocol::http;
 use crate::run::prepare;
 use crate::run::scope::{RunScope, attach_kept_token, hidden_environment_variables};
@@ -47,7 +47,7 @@ impl Preview {
         warnings.extend(above.iter().map(|(file, part)| part.warning(file)));
         warnings.extend(hidden_environment_variables(scope, std::slice::from_ref(item)));
         warnings.extend(scope.setters.blocking_warning(&request.trace.unresolved));
-        let is_http = matches!(item.request.value.kind, RequestKind::Http | RequestKind::Graphql);
+        let is_http = item.request.value.kind.is_http();
         let exchange = match request.finish(scope, item, &mut warnings) {
             Ok((mut prepared, route)) if is_http => {
                 attach_kept_token(&scope.tokens, &mut prepared, &mut warnings);

@@ -8,9 +8,7 @@ use super::comments::without_comments;
 use super::encoding::{Encoding, content_type_of};
 use super::query::QueryBreak;
 use crate::error::{Code, Error, Result};
-use crate::model::{
-    AuthMode, Body, BodyMode, Draft, DraftBody, Entry, FormField, ParamKind, RequestKind, SavedMessage, Scheme, Sent,
-};
+use crate::model::{AuthMode, Body, BodyMode, Draft, DraftBody, Entry, FormField, RequestKind, SavedMessage, Scheme, Sent};
 use crate::run::inherit::Lineage;
 
 /// A draft, together with the parts of a request that scripts do not see.
@@ -37,7 +35,7 @@ pub fn draft(lineage: Lineage<'_>) -> Result<FullDraft> {
             .in_file(auth.file)
             .at_line(auth.line)
     })?;
-    let path_params = spec.params.iter().filter(|param| param.kind == Some(ParamKind::Path));
+    let path_params = spec.params.iter().filter(|param| param.is_path());
     let method = if spec.method.is_empty() && request.kind != RequestKind::Grpc { "GET" } else { &spec.method };
     let auth_mode = match &auth.value.mode {
         AuthMode::Inherit => AuthMode::default(),

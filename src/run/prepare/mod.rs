@@ -31,7 +31,7 @@ pub fn finish(filled: &FullDraft, lineage: Lineage<'_>, warnings: &mut Vec<Strin
     let (kind, settings) = (saved.value.kind, &saved.value.settings);
     let at = |field| move |error: crate::error::Error| error.in_file(&saved.file).at_line(saved.lines.of(field));
 
-    let encodes_url = settings.encode_url == Some(true) && matches!(kind, RequestKind::Http | RequestKind::Graphql);
+    let encodes_url = settings.encode_url == Some(true) && kind.is_http();
     warnings.extend(filled.query_breaks.iter().filter_map(|found| found.warning(encodes_url)));
     let url = url::finish(draft, kind, encodes_url, warnings).map_err(at(Field::Url))?;
     let mut headers = wire_headers(&draft.headers);

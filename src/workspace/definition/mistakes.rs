@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use crate::error::Code;
 use crate::javascript;
-use crate::model::{ParamKind, RequestSpec, ScriptSlot, misspelt_operator};
+use crate::model::{RequestSpec, ScriptSlot, misspelt_operator};
 
 pub fn new_mistakes(old: &RequestSpec, new: &RequestSpec) -> Vec<String> {
     let mut mistakes = Vec::new();
@@ -31,6 +31,6 @@ pub fn new_mistakes(old: &RequestSpec, new: &RequestSpec) -> Vec<String> {
 }
 
 fn path_params(spec: &RequestSpec) -> IndexSet<(&str, &str)> {
-    let in_path = spec.params.iter().filter(|param| param.kind == Some(ParamKind::Path));
+    let in_path = spec.params.iter().filter(|param| param.is_path());
     in_path.map(|param| (param.name.as_str(), param.value.as_str())).collect()
 }

@@ -40,7 +40,7 @@ pub fn synchronise(spec: &mut RequestSpec, old: &RequestSpec) {
 }
 
 fn is_query(param: &Param) -> bool {
-    param.enabled && param.kind != Some(ParamKind::Path)
+    param.enabled && !param.is_path()
 }
 
 fn query_params(params: &[Param]) -> Vec<Pair<'_>> {
@@ -75,17 +75,16 @@ fn replace_query_params(params: &mut Vec<Param>, pairs: Vec<Pair>) {
 
 /// Adds a path param for each `/:name` in the route, and removes the saved ones that the route no longer names.
 fn update_path_params(params: &mut Vec<Param>, url: &WrittenUrl, old: &[Param]) {
-    let is_path = |param: &Param| param.kind == Some(ParamKind::Path);
     // OData has names inside a segment too, as in `Users(:id)`.
     let is_boundary = |letter: char| !letter.is_alphanumeric() && letter != '_';
     let inner_names = url.route.split(':').skip(1).filter_map(|rest| rest.split(is_boundary).next());
     let named: HashSet<_> = url.path_names().chain(inner_names).collect();
     let saved: HashSet<_> =
-        old.iter().filter(|param| is_path(param)).map(|param| (&param.name, &param.value)).collect();
+        old.iter().filter(|param| param.is_path()).map(|param| (&param.name, &param.value)).collect();
     params.retain(|param| {
-        !is_path(param) || named.contains(param.name.as_str()) || !saved.contains(&(&param.name, &param.value))
+        !param.is_path() || named.contains(param.name.as_str()) || !saved.contains(&(&param.name, &param.value))
     });
-    let mut known: HashSet<_> = params.iter().filter(|param| is_path(param)).map(|param| param.name.clone()).collect();
+    let mut known: HashSet<_> = params.iter().filter(|param| param.is_path()).map(|param| param.name.clone()).collect();
     let missing = url.path_names().filter(|name| known.insert((*name).to_owned()));
     params.extend(missing.map(|name| param((name, ""), ParamKind::Path)));
 }

@@ -10,10 +10,7 @@ use super::decode::rows_of;
 use super::errors::{check_choice, invalid};
 use super::{config, params};
 use crate::error::Result;
-use crate::model::{
-    Auth, AuthMode, BodyMode, CollectionDefinition, DataType, Environment, OAuth2, Request, RequestKind, Root, Vars,
-    json as js,
-};
+use crate::model::{Auth, AuthMode, BodyMode, CollectionDefinition, DataType, Environment, OAuth2, Request, Root, Vars, json as js};
 use crate::workspace::catalog::order;
 
 const BODY_MODES: &[&str] =
@@ -70,7 +67,7 @@ impl Definition for Request {
         check_choice("request.methodType", spec.method_type.as_deref(), before.method_type.as_deref(), METHOD_TYPES)?;
         check_auth("request.auth", &spec.auth, &before.auth)?;
         normalise_vars(&mut spec.vars, &before.vars);
-        if matches!(self.kind, RequestKind::Http | RequestKind::Graphql) {
+        if self.kind.is_http() {
             normalise_method(&mut spec.method, &before.method)?;
             params::synchronise(spec, before);
         }

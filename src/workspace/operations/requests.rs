@@ -239,10 +239,10 @@ impl NewRequest {
         if !is_given("/body/mode") && request.request.body.mode == BodyMode::None {
             request.request.body.mode = body_mode.clone();
         }
-        if matches!(request.kind, RequestKind::WebSocket | RequestKind::Grpc) {
+        if !request.kind.is_http() {
             move_text_to_message(&mut request.request.body, body_mode);
         }
-        if self.definition.is_none() && matches!(request.kind, RequestKind::WebSocket | RequestKind::Grpc) {
+        if self.definition.is_none() && !request.kind.is_http() {
             request.settings = Default::default();
         }
     }

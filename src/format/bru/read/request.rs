@@ -58,7 +58,7 @@ fn meta(block: &Block, request: &mut Request, recorder: &mut Recorder) -> Option
 fn read_block(block: &Block, request: &mut Request, recorder: &mut Recorder) {
     let spec = &mut request.request;
     let is_grpc = request.kind == RequestKind::Grpc;
-    let has_params = matches!(request.kind, RequestKind::Http | RequestKind::Graphql);
+    let has_params = request.kind.is_http();
     match block.family() {
         "headers" | "metadata" if is_grpc == (block.name == "metadata") => {
             recorder.rows(block, &mut spec.headers, Field::Header, rows::entry);

@@ -9,7 +9,7 @@ use crate::model::{App, AuthMode, BodyMode, ParamKind, Request, RequestKind, Req
 
 pub fn request(writer: &mut Writer, request: &Request) -> Outline {
     let spec = &request.request;
-    let has_params = matches!(request.kind, RequestKind::Http | RequestKind::Graphql);
+    let has_params = request.kind.is_http();
     let params = if has_params { &spec.params[..] } else { &[] };
     let has_http = has_params && !(writer.is_new && has_empty_method_block(spec));
     let (headers, metadata) = match request.kind {

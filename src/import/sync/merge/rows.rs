@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 
 use super::notes::{MergeNotes, ReviewPlace};
-use crate::model::{Entry, Param, ParamKind, Part};
+use crate::model::{Entry, Param, Part};
 use crate::openapi::ParameterLocation;
 
 pub trait Row: Clone {
@@ -53,7 +53,7 @@ row!(Entry {});
 row!(Part {});
 row!(Param {
     fn is_path_param(&self) -> bool {
-        self.kind == Some(ParamKind::Path)
+        self.is_path()
     }
 });
 
