@@ -6,6 +6,7 @@ use std::thread;
 
 use oxc_allocator::Allocator;
 use oxc_ast::AstKind;
+use oxc_ast::ast::IdentifierReference;
 use oxc_parser::{ParseOptions, Parser};
 use oxc_semantic::{AstNode, NodeId, Semantic, SemanticBuilder, SymbolId};
 use oxc_span::SourceType;
@@ -29,6 +30,11 @@ impl<'a> Script<'a> {
     /// Returns the nodes around a node, the innermost first. Real code never reaches the limit.
     pub fn enclosing(&self, node: NodeId) -> impl Iterator<Item = &AstNode<'a>> {
         self.semantic.nodes().ancestors(node).take(200)
+    }
+
+    /// Returns whether no scope of the script declares the name.
+    pub fn is_global(&self, name: &IdentifierReference<'_>) -> bool {
+        self.semantic.scoping().get_reference(name.reference_id()).symbol_id().is_none()
     }
 
     /// Finds the syntax errors that the parser leaves, such as a stray `break`, an `import` or a name declared twice.

@@ -59,11 +59,10 @@ pub fn find_response_reads(source: &str) -> Result<Vec<Read>> {
     parse(source, |script| {
         let mut finder =
             Finder { script, pending: Vec::new(), bound: HashSet::new(), reads: Vec::new(), calls: Vec::new() };
-        let scoping = script.semantic.scoping();
         for (node, own) in script.semantic.nodes().iter_enumerated() {
             let AstKind::IdentifierReference(name) = own.kind() else { continue };
             match name.name.as_str() {
-                "res" if scoping.get_reference(name.reference_id()).symbol_id().is_none() => {
+                "res" if script.is_global(name) => {
                     finder.pending.push((node, Tracked::Response));
                 }
                 // A script that was imported from Postman gets `pm` as a parameter.

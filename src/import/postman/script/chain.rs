@@ -26,9 +26,9 @@ pub struct Edit {
 
 impl<'a> Chain<'a> {
     pub fn all_in(script: &Script<'a>) -> Vec<Self> {
-        let (nodes, scoping) = (script.semantic.nodes(), script.semantic.scoping());
+        let nodes = script.semantic.nodes();
         let free = nodes.iter().filter_map(|node| match node.kind() {
-            AstKind::IdentifierReference(name) if scoping.get_reference(name.reference_id()).symbol_id().is_none() => {
+            AstKind::IdentifierReference(name) if script.is_global(name) => {
                 let (words, parent) = (vec![name.name.as_str()], nodes.parent_kind(node.id()));
                 Some(Self { words, calls: Vec::new(), span: name.span, node: node.id(), parent })
             }

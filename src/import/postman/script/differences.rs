@@ -187,7 +187,7 @@ fn about_captured_state(script: &Script<'_>, name: &IdentifierReference<'_>, nod
             }
             _ => return false,
         };
-        scoping.get_reference(target.reference_id()).symbol_id().is_none()
+        script.is_global(target)
     };
     let is_shared = !nodes.kind(function).span().contains_inclusive(declaration)
         && script.enclosing(function).any(|outer| assigns_global(outer.kind()));
