@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use super::finding::{Findings, Rule};
-use crate::javascript::{Origin, Outline};
+use crate::javascript::{CodeOrigin, Outline};
 
 const LANGUAGE: &str = "\
     AggregateError Array ArrayBuffer AsyncDisposableStack Atomics BigInt BigInt64Array BigUint64Array Boolean DataView \
@@ -40,11 +40,11 @@ pub(super) struct GlobalNames {
 }
 
 impl GlobalNames {
-    pub fn add(&mut self, outline: Outline, origin: Origin, file: &str, line_at: impl Fn(usize) -> u32) {
+    pub fn add(&mut self, outline: Outline, origin: CodeOrigin, file: &str, line_at: impl Fn(usize) -> u32) {
         let mut seen = HashSet::new();
         for free in outline.free_names {
             let is_known = KNOWN.contains(free.name.as_str())
-                || (origin == Origin::Module && matches!(free.name.as_str(), "module" | "exports"));
+                || (origin == CodeOrigin::Module && matches!(free.name.as_str(), "module" | "exports"));
             if !is_known && !free.is_guarded && seen.insert(free.name.clone()) {
                 self.unknown.push((free.name, file.to_owned(), line_at(free.span.start)));
             }

@@ -8,7 +8,7 @@ use super::globals::GlobalNames;
 use super::subject::Subject;
 use super::targets::Targets;
 use crate::error::Code;
-use crate::javascript::{Call, Origin, Outline, Pattern, Text, folder_of, is_postman_module, required_paths};
+use crate::javascript::{Call, CodeOrigin, Outline, Pattern, Text, folder_of, is_postman_module, required_paths};
 use crate::model::LineIndex;
 
 const STRAY_EXPECT: &str =
@@ -84,7 +84,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn read(&mut self, source: Source<'a>, code: &str, position: Position<'_>) {
-        let origin = if matches!(source, Source::Module(_)) { Origin::Module } else { Origin::Script };
+        let origin = if matches!(source, Source::Module(_)) { CodeOrigin::Module } else { CodeOrigin::Script };
         let lines = LineIndex::new(code);
         let line_at = |offset| position.first_line + lines.line_at(offset) - 1;
         let mut effects = Effects::default();
@@ -101,7 +101,7 @@ impl<'a> Reader<'a, '_> {
             Err(error) if error.code == Code::TooLarge => {
                 effects.computed.push((Pattern::ANY, format!("{}:{}", position.file, position.first_line)));
             }
-            Err(error) if origin == Origin::Module => {
+            Err(error) if origin == CodeOrigin::Module => {
                 self.findings.add(Rule::ScriptSyntax, position.file, error.line, error.message);
             }
             // The engine checks a script's syntax, and code that does not parse sets nothing.

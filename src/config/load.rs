@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::credentials::is_credential;
-use super::oidc::{OidcSettings, WrittenUrl, is_loopback};
+use super::oidc::{OidcSettings, OidcUrl, is_loopback};
 use super::secret::Secret;
 use super::sources::{Flag, Sources, invalid};
 use super::store_url::StoreUrl;
@@ -177,10 +177,10 @@ fn address(set: &Sources) -> Result<SocketAddr> {
 
 fn oidc(set: &Sources) -> Result<Option<OidcSettings>> {
     let issuer = set.parsed("BRUNO_OIDC_ISSUER", "an https URL, or an http URL on loopback", |text| {
-        WrittenUrl::parse(text).filter(|url| url.parsed.scheme() == "https" || is_loopback(&url.parsed))
+        OidcUrl::parse(text).filter(|url| url.parsed.scheme() == "https" || is_loopback(&url.parsed))
     })?;
     let public_url =
-        set.parsed("BRUNO_PUBLIC_URL", "a URL such as https://bruno.example.com/mcp", WrittenUrl::parse)?;
+        set.parsed("BRUNO_PUBLIC_URL", "a URL such as https://bruno.example.com/mcp", OidcUrl::parse)?;
     let audience = set.text("BRUNO_OIDC_AUDIENCE");
     let Some(issuer) = issuer else { return Ok(None) };
     let Some(public_url) = public_url else {

@@ -19,7 +19,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use self::load::{is_own_secret, process_environment};
-pub use self::oidc::{OidcSettings, WrittenUrl, is_loopback};
+pub use self::oidc::{OidcSettings, OidcUrl, is_loopback};
 pub use self::secret::Secret;
 pub use self::sources::Flag;
 pub use self::store_url::StoreUrl;

@@ -4,21 +4,21 @@ use url::{Host, Url};
 
 #[derive(Clone, Debug)]
 pub struct OidcSettings {
-    pub issuer: WrittenUrl,
+    pub issuer: OidcUrl,
     /// The daemon's MCP address as clients see it.
-    pub public_url: WrittenUrl,
+    pub public_url: OidcUrl,
     pub audience: String,
 }
 
 /// An HTTP URL with no login, query or fragment.
 #[derive(Clone, Debug)]
-pub struct WrittenUrl {
+pub struct OidcUrl {
     /// OAuth compares URLs as text, so the operator's spelling is kept.
     pub text: String,
     pub parsed: Url,
 }
 
-impl WrittenUrl {
+impl OidcUrl {
     pub(super) fn parse(text: &str) -> Option<Self> {
         let url = Url::parse(text).ok()?;
         let has_login = !url.username().is_empty() || url.password().is_some();

@@ -3,19 +3,19 @@
 use oxc_ast::ast::{ChainElement, Expression, MemberExpression};
 
 use super::bindings::Binding;
-use super::{Origin, Script, postman};
+use super::{CodeOrigin, Script, postman};
 
 /// One expression is followed through at most this many others, because aliases can form a cycle.
 const MAX_STEPS: usize = 200;
 
 /// Returns a path from the global object, such as `["bru", "setVar"]`. The global object itself has an empty path.
-pub(super) fn global_path<'a>(script: &Script<'a>, origin: Origin, value: &Expression<'a>) -> Option<Vec<String>> {
+pub(super) fn global_path<'a>(script: &Script<'a>, origin: CodeOrigin, value: &Expression<'a>) -> Option<Vec<String>> {
     Follower { script, origin, steps_left: MAX_STEPS }.path(value)
 }
 
 struct Follower<'s, 'a> {
     script: &'s Script<'a>,
-    origin: Origin,
+    origin: CodeOrigin,
     steps_left: usize,
 }
 
@@ -57,6 +57,6 @@ impl<'a> Follower<'_, 'a> {
 
     /// A module often gets `bru` from its caller, as a parameter or a property of that name.
     fn handed_over(&self, name: &str) -> Option<Vec<String>> {
-        (self.origin == Origin::Module && name == "bru").then(|| vec![name.to_owned()])
+        (self.origin == CodeOrigin::Module && name == "bru").then(|| vec![name.to_owned()])
     }
 }

@@ -7,7 +7,7 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::{Expression, UnaryOperator};
 
 use super::callee::global_path;
-use super::{Origin, Script};
+use super::{CodeOrigin, Script};
 
 /// A name that is read, and that no scope of the script declares.
 #[derive(Debug)]
@@ -48,7 +48,7 @@ pub(super) fn free_names(script: &Script<'_>) -> Vec<FreeName> {
 }
 
 /// Finds `name = …` without a declaration, `globalThis.name = …`, and `Object.assign(globalThis, { name })`.
-pub(super) fn created_globals<'a>(script: &Script<'a>, origin: Origin) -> Vec<String> {
+pub(super) fn created_globals<'a>(script: &Script<'a>, origin: CodeOrigin) -> Vec<String> {
     let is_global_object = |value: &Expression<'a>| {
         matches!(value, Expression::ThisExpression(_)) || global_path(script, origin, value) == Some(Vec::new())
     };

@@ -8,6 +8,7 @@ mod callee;
 mod globals;
 mod modules;
 mod nesting;
+mod origin;
 mod outline;
 mod parse;
 mod postman;
@@ -17,7 +18,8 @@ mod tests;
 mod text;
 
 pub use self::modules::{Setters, folder_of, required_paths};
-pub use self::outline::{Call, Origin, Outline, has_tests};
+pub use self::origin::CodeOrigin;
+pub use self::outline::{Call, Outline, has_tests};
 pub use self::parse::{Script, comments, parse};
 pub use self::postman::is_postman_module;
 pub use self::response_reads::{Read, Step, find_response_reads};

@@ -1,6 +1,6 @@
 //! Finds the modules that a script requires, and the variables that a script or a module sets.
 
-use super::{Call, Origin, Outline, Pattern, Text};
+use super::{Call, CodeOrigin, Outline, Pattern, Text};
 
 /// What some code sets by name, and where more may be set.
 #[derive(Debug, Default)]
@@ -12,7 +12,7 @@ pub struct Setters {
 
 impl Setters {
     /// `folder` is where the code lies in the collection. Code that cannot be read adds nothing.
-    pub fn add(&mut self, code: &str, origin: Origin, folder: &str) {
+    pub fn add(&mut self, code: &str, origin: CodeOrigin, folder: &str) {
         // Most scripts have neither word, and need not be parsed.
         if !code.contains("set") && !code.contains("require") {
             return;

@@ -10,19 +10,12 @@ use super::callee::global_path;
 use super::globals::{FreeName, created_globals, free_names};
 use super::text::{Pattern, Text, between_quotes};
 use super::{Script, parse, postman};
+use super::origin::CodeOrigin;
 use crate::error::Result;
 use crate::model::{RequestSpec, ScriptSlot, variable_name};
 
 /// The nouns of the methods that name a variable, as in `bru.getEnvVar`.
 const VARIABLE_NOUNS: [&str; 6] = ["Var", "EnvVar", "GlobalEnvVar", "CollectionVar", "FolderVar", "RequestVar"];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
-    /// The code is written in one of Bruno's files.
-    Script,
-    /// The code is a file that scripts can require.
-    Module,
-}
 
 /// All offsets and spans count bytes of the code.
 #[derive(Debug, Default)]
@@ -50,7 +43,7 @@ pub struct Call {
 
 impl Outline {
     /// Fails as [`parse`] does.
-    pub fn of(code: &str, origin: Origin) -> Result<Self> {
+    pub fn of(code: &str, origin: CodeOrigin) -> Result<Self> {
         parse(code, |script| {
             let (free_names, created_globals) = (free_names(script), created_globals(script, origin));
             let mut outline = Self { free_names, created_globals, ..Self::default() };
@@ -70,12 +63,12 @@ impl Outline {
 }
 
 impl Call {
-    fn of<'a>(script: &Script<'a>, origin: Origin, node: NodeId, call: &CallExpression<'a>) -> Option<Self> {
+    fn of<'a>(script: &Script<'a>, origin: CodeOrigin, node: NodeId, call: &CallExpression<'a>) -> Option<Self> {
         let path = global_path(script, origin, &call.callee);
         let of_postman = path.as_deref().and_then(postman::bruno_callee);
         let (callee, is_guess) = match path {
             Some(path) => (of_postman.clone().unwrap_or_else(|| path.join(".")), false),
-            None if origin == Origin::Module => {
+            None if origin == CodeOrigin::Module => {
                 (format!("bru.{}", call.callee.get_member_expr()?.static_property_name()?), true)
             }
             None => return None,
@@ -143,7 +136,7 @@ pub(super) fn calls_test(code: &str) -> bool {
     if is_plain || !code.contains("test") {
         return is_plain;
     }
-    match Outline::of(code, Origin::Script) {
+    match Outline::of(code, CodeOrigin::Script) {
         Ok(outline) => outline.calls.iter().any(|call| call.callee == "test"),
         Err(_) => true,
     }

@@ -2,10 +2,10 @@ use super::outline::calls_test;
 use super::*;
 
 fn outline(code: &str) -> Outline {
-    Outline::of(code, Origin::Script).unwrap()
+    Outline::of(code, CodeOrigin::Script).unwrap()
 }
 
-fn set_names(code: &str, origin: Origin) -> Vec<String> {
+fn set_names(code: &str, origin: CodeOrigin) -> Vec<String> {
     let calls = Outline::of(code, origin).unwrap().calls;
     let setters = calls.iter().filter(|call| call.sets_variable() && !call.is_guess);
     setters.filter_map(|call| call.first_argument.literal().map(String::from)).collect()
@@ -25,7 +25,7 @@ fn a_setter_is_found_through_every_kind_of_alias() {
         "(({ setVar }) => setVar('a', 1))(bru)",
         "log(`${bru.setVar('a', 1)}`)",
     ] {
-        assert_eq!(set_names(code, Origin::Script), ["a"], "{code}");
+        assert_eq!(set_names(code, CodeOrigin::Script), ["a"], "{code}");
     }
 }
 
@@ -40,7 +40,7 @@ fn what_only_looks_like_a_setter_is_none() {
         "var b = c, c = b; b.setVar('a', 1)",
         "store.setVar('a', 1); setVar('a', 1)",
     ] {
-        assert_eq!(set_names(code, Origin::Script), [""; 0], "{code}");
+        assert_eq!(set_names(code, CodeOrigin::Script), [""; 0], "{code}");
     }
 }
 
@@ -48,7 +48,7 @@ fn what_only_looks_like_a_setter_is_none() {
 fn a_module_may_get_bru_from_its_caller() {
     let code = "exports.a = (bru) => bru.setVar('a', 1); exports.b = ({ bru }) => bru.setVar('b', 1);
         exports.c = class { m() { this.bru.setVar('c', 1) } }; { const bru = new Map(); bru.setVar('d', 1) }";
-    assert_eq!(set_names(code, Origin::Module), ["a", "b", "c"]);
+    assert_eq!(set_names(code, CodeOrigin::Module), ["a", "b", "c"]);
 }
 
 #[test]

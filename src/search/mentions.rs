@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::error::{Code, Error, Result};
 use crate::format::passage::Purpose;
-use crate::javascript::{Origin, Outline, Text};
+use crate::javascript::{CodeOrigin, Outline, Text};
 use crate::variables::{first_step, placeholders};
 
 /// In an expression these names are the sandbox's own, even if a variable has one of them.
@@ -47,7 +47,7 @@ pub(super) fn checked_name<'a>(name: &'a str, argument: &str) -> Result<&'a str>
 }
 
 /// Returns the mentions of `name`, in order and apart.
-pub(super) fn find(name: &str, purpose: Purpose, origin: Origin, text: &str) -> Vec<(Range<usize>, Mention)> {
+pub(super) fn find(name: &str, purpose: Purpose, origin: CodeOrigin, text: &str) -> Vec<(Range<usize>, Mention)> {
     let mut finder = Finder { name, found: Vec::new() };
     match purpose {
         Purpose::DefinedName => finder.name(text, 0..text.len(), PlaceRole::Defines),
@@ -111,7 +111,7 @@ impl Finder<'_> {
         }
     }
 
-    fn script(&mut self, code: &str, origin: Origin) {
+    fn script(&mut self, code: &str, origin: CodeOrigin) {
         match Outline::of(code, origin) {
             Ok(outline) => {
                 self.calls(&outline);
@@ -150,7 +150,7 @@ impl Finder<'_> {
 
     /// Looks at an expression, in which every variable is a bare name. `code` has one character before `text`.
     fn expression(&mut self, text: &str, code: &str) {
-        if let Ok(outline) = Outline::of(code, Origin::Script) {
+        if let Ok(outline) = Outline::of(code, CodeOrigin::Script) {
             self.calls(&outline);
             for free in outline.free_names {
                 if free.name == self.name && !NEVER_VARIABLES.contains(&self.name) {

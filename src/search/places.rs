@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::mentions::{self, Mention, PlaceRole};
 use crate::error::{Code, Error, Result};
 use crate::format::passage::{Passage, Purpose};
-use crate::javascript::Origin;
+use crate::javascript::CodeOrigin;
 use crate::model::Format;
 use crate::workspace::{SourceFile, SourceKind, VisibleFiles, parallel_map};
 
@@ -101,7 +101,7 @@ fn read(files: &VisibleFiles, source: &SourceFile, name: &str, depth: Depth) -> 
 
 /// Returns the mentions in one file's text, in order.
 pub(super) fn in_text(kind: SourceKind, format: Format, text: &str, name: &str) -> Result<Vec<Found>> {
-    let origin = if kind == SourceKind::Module { Origin::Module } else { Origin::Script };
+    let origin = if kind == SourceKind::Module { CodeOrigin::Module } else { CodeOrigin::Script };
     let mut all = Vec::new();
     let mut visit = |passage: Passage<'_>| {
         let (spans, mentions): (Vec<_>, Vec<_>) =

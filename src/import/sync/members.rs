@@ -35,7 +35,7 @@ pub struct Members<'a> {
 }
 
 #[derive(Clone, Copy)]
-enum Owner<'a> {
+enum RouteTarget<'a> {
     Old(usize),
     RemovedEarlier(&'a RemovedOperation),
     New(usize),
@@ -59,11 +59,11 @@ impl<'a> Members<'a> {
             method: &removed.method,
             path: &removed.path,
             title: String::new(),
-            target: Owner::RemovedEarlier(removed),
+            target: RouteTarget::RemovedEarlier(removed),
         });
         // The old routes come first, so that a request follows its operation when another one takes over its path.
-        let routes = old.into_iter().flat_map(|old| routes_of(old, Owner::Old)).chain(earlier);
-        let routes = Routes::new(routes.chain(routes_of(new, Owner::New)), old.into_iter().chain([new]));
+        let routes = old.into_iter().flat_map(|old| routes_of(old, RouteTarget::Old)).chain(earlier);
+        let routes = Routes::new(routes.chain(routes_of(new, RouteTarget::New)), old.into_iter().chain([new]));
         let other_apis = Vec::from_iter(kept.others.iter().map(|other| {
             let description = &*other.kept.description;
             (other.folder_name(), Routes::new(routes_of(description, |_| ()), [description]))
@@ -88,9 +88,9 @@ impl<'a> Members<'a> {
                 is_generated: false,
             };
             match found.target {
-                Owner::New(index) => members.of_operation[index].push(matched(false)),
-                Owner::RemovedEarlier(removed) => members.removed.entry(removed.clone()).or_default().push(item),
-                Owner::Old(index) => match (pairing.new_of_old[index], removed_at(index)) {
+                RouteTarget::New(index) => members.of_operation[index].push(matched(false)),
+                RouteTarget::RemovedEarlier(removed) => members.removed.entry(removed.clone()).or_default().push(item),
+                RouteTarget::Old(index) => match (pairing.new_of_old[index], removed_at(index)) {
                     (Some(partner), _) => members.of_operation[partner].push(matched(true)),
                     (None, Some(removed)) => members.removed.entry(removed).or_default().push(item),
                     (None, None) => {}

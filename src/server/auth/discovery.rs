@@ -13,7 +13,7 @@ use url::Url;
 
 use super::keys::PublicKey;
 use crate::blocking::in_background;
-use crate::config::{Config, WrittenUrl, is_loopback};
+use crate::config::{Config, OidcUrl, is_loopback};
 use crate::error::{Code, Error, Result};
 use crate::net::{daemon_client, innermost_cause};
 
@@ -38,7 +38,7 @@ struct KeySet {
     keys: Vec<Value>,
 }
 
-pub async fn fetch_keys(issuer: &WrittenUrl, config: Arc<Config>) -> Result<PublishedKeys> {
+pub async fn fetch_keys(issuer: &OidcUrl, config: Arc<Config>) -> Result<PublishedKeys> {
     let is_local = is_loopback(&issuer.parsed);
     let client = in_background(move || build_client(&config, is_local)).await?;
     let fetched = tokio::time::timeout(TIMEOUT, fetch_with(&client, issuer)).await;
@@ -54,7 +54,7 @@ fn build_client(config: &Config, is_local: bool) -> Result<Client> {
     builder.build().map_err(|error| failure(format!("cannot set up TLS: {}", innermost_cause(&error))))
 }
 
-async fn fetch_with(client: &Client, issuer: &WrittenUrl) -> Result<PublishedKeys> {
+async fn fetch_with(client: &Client, issuer: &OidcUrl) -> Result<PublishedKeys> {
     let document = discover(client, &issuer.parsed).await?;
     if document.issuer.trim_end_matches('/') != issuer.text.trim_end_matches('/') {
         return Err(failure(format!("its discovery document names another issuer, `{:.200}`", document.issuer)));

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::collection::Collection;
-use crate::javascript::{Origin, Setters, folder_of};
+use crate::javascript::{CodeOrigin, Setters, folder_of};
 use crate::model::{Root, ScriptSlot, Variable};
 use crate::workspace::catalog::index::RequestSummary;
 use crate::workspace::catalog::tree;
@@ -49,7 +49,7 @@ impl Found<'_> {
             if self.read_modules.insert(required.clone())
                 && let Some((path, code)) = self.collection.find_module(&required)
             {
-                all.add(&code, Origin::Module, folder_of(&path));
+                all.add(&code, CodeOrigin::Module, folder_of(&path));
             }
         }
         for name in all.names {
@@ -66,7 +66,7 @@ fn setters_in<'a>(after_response: &[Variable], scripts: impl IntoIterator<Item =
     let enabled = after_response.iter().filter(|variable| variable.enabled);
     let mut setters = Setters { names: enabled.map(|variable| variable.name.clone()).collect(), modules: Vec::new() };
     for code in scripts {
-        setters.add(code, Origin::Script, "");
+        setters.add(code, CodeOrigin::Script, "");
     }
     setters
 }
