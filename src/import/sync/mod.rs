@@ -8,10 +8,12 @@
 //! | `review` | The scripts and assertions that read what a response has lost |
 //! | `additions`, `removal` | The requests of new and of removed operations |
 //! | `servers` | What changed about the servers, which a sync only reports |
+//! | `report`, `field_lines` | The result, and the lines of files that it names |
 //!
 //! [`crate::openapi::diff`] pairs the operations of the two versions, and says what changed about each.
 
 mod additions;
+mod field_lines;
 mod kept_file;
 mod members;
 mod merge;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::SyncTarget;
 use super::members::{MatchedRequest, Members};
-use super::merge::{Inheritance, Readers, Validators, Versions, merge};
+use super::merge::{Inheritance, Readers, Validators, Versions, merge, reviews};
 use super::report::{ChangedOperation, Synced};
 use super::review::Responses;
 use crate::error::{Code, Error, Result};
@@ -90,7 +90,7 @@ impl<'a> Updater<'a, '_> {
             if notes.has_reviews() || changed_responses.is_some() {
                 let saved = edited.as_ref().map_or(&item.request, |(saved, _)| saved);
                 let text = edited.as_ref().map_or_else(|| self.text_of(saved), |(_, text)| text.clone());
-                self.report.review.extend(notes.reviews(saved, &text));
+                self.report.review.extend(reviews(&notes, saved, &text));
                 self.report.review.extend(changed_responses.iter().flat_map(|each| each.review_request(saved, &text)));
             }
             changes.append(notes.changes);

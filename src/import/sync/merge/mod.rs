@@ -11,12 +11,14 @@ mod json_text;
 mod notes;
 mod parameters;
 mod path;
+mod reviews;
 mod rows;
 mod values;
 
 use std::collections::HashSet;
 
 pub use self::notes::MergeNotes;
+pub use self::reviews::reviews;
 pub use self::values::Validators;
 use super::members::MatchedRequest;
 use crate::import::openapi::{Reader, read_inputs};
