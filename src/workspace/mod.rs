@@ -59,6 +59,7 @@ pub use self::read::environment::{ActiveEnvironment, EnvironmentChoice, ListedEn
 pub use self::read::file_content::{FileContent, FileDetails};
 pub use self::read::files::{FileOrFolder, VisibleFiles};
 pub use self::read::plan::{Item, RunPath};
+pub use self::read::setters::files_by_variable_set;
 pub use self::read::sources::{SourceFile, SourceFiles, SourceKind};
 pub use self::read::stats::Stats;
 pub use self::read::tags::{has_wanted_tags, with_inherited_tags};

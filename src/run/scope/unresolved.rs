@@ -8,7 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 use crate::blocking::in_background;
 use crate::run::prepare::{braced, is_prompt};
 use crate::variables::{first_step, placeholders};
-use crate::workspace::Collection;
+use crate::workspace::{Collection, files_by_variable_set};
 
 const UNRESOLVED: &str = "unresolved, and left as written: ";
 const MAX_SETTERS_NAMED: usize = 5;
@@ -53,7 +53,7 @@ impl VariableSetters {
     }
 
     fn file_that_sets(&self, placeholder: &str) -> Option<&str> {
-        let files = self.files_by_variable.get_or_init(|| self.collection.files_by_variable_set());
+        let files = self.files_by_variable.get_or_init(|| files_by_variable_set(&self.collection));
         files.get(placeholder).or_else(|| files.get(first_step(placeholder))).map(String::as_str)
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::plan::{self, Item, Plan, RunPath};
-use super::{setters, upload};
+use super::upload;
 use crate::error::{Code, Error, Result};
 use crate::model::limits::FILE_BYTES;
 use crate::model::{BrunoConfig, CollectionFiles, Format, PayloadPart, Request, Root};
@@ -122,11 +122,6 @@ impl Collection {
             return Err(Error::new(Code::OutsideWorkspace, message).hint("copy it to a name without the dot"));
         }
         Ok(file)
-    }
-
-    /// Maps each variable that a script or a response sets to the path of a file that does so.
-    pub fn files_by_variable_set(&self) -> HashMap<String, String> {
-        setters::files_by_variable(self)
     }
 
     /// Returns the path and the code of the module that `require` loads for a path from the collection.

@@ -8,7 +8,7 @@ pub mod file_content;
 pub mod files;
 pub mod plan;
 pub mod report;
-mod setters;
+pub mod setters;
 pub mod sources;
 pub mod stats;
 pub mod tags;

@@ -11,7 +11,7 @@ use crate::workspace::disk::parallel;
 
 /// Maps each variable to the file that sets it, itself or through a module, by its path from the collection. The first
 /// request in run order is preferred to later ones, and to the files of folders and of the collection.
-pub fn files_by_variable(collection: &Collection) -> HashMap<String, String> {
+pub fn files_by_variable_set(collection: &Collection) -> HashMap<String, String> {
     let layout = &collection.layout;
     let top = tree::scan_all(layout).top;
     let requests = Vec::from_iter(top.all_requests());
