@@ -1,5 +1,6 @@
 //! The operations on runs: start, wait, cancel and read them, and look at a request without running it.
 
+mod execution;
 mod handle;
 mod launch;
 mod recorder;

@@ -2,30 +2,26 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use futures_util::FutureExt;
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use super::execution::{ReportsToSave, execute};
 use super::handle::RunHandle;
 use super::launch::Launch;
 use super::recorder::Recorder;
 use super::results_memory::ResultsMemory;
 use super::symbols::narrow;
-use crate::blocking::{in_background, panicked};
-use crate::caller::{Caller, Owner, Role};
+use crate::caller::{Caller, Role};
 use crate::config::Config;
-use crate::error::{Code, Error, NextStep, Result, Warning, Wording};
-use crate::report::Report;
-use crate::run::{Api, Authorization, Plan, Preview, RequestTarget, RunInputs, RunView, Runner, Saving, SuiteOptions};
+use crate::error::{Code, Error, NextStep, Result, Warning};
+use crate::run::{Api, Authorization, Plan, Preview, RequestTarget, RunInputs, Runner, Saving, SuiteOptions};
 use crate::state::{Key, RunInfo, RunRecord, Status, Store};
-use crate::workspace::operations::reports;
-use crate::workspace::{Changed, Workspace, WriteOptions};
+use crate::workspace::Workspace;
 
 /// A run waits this long for one of the others to end before it is refused.
 const BUSY_WAIT: Duration = Duration::from_secs(1);
@@ -256,56 +252,6 @@ impl Runs {
         });
         Ok(handle)
     }
-}
-
-struct ReportsToSave {
-    reports: Vec<Report>,
-    wording: Arc<dyn Wording>,
-    owner: Owner,
-    workspace: Arc<Workspace>,
-}
-
-impl ReportsToSave {
-    /// Returns the paths of the saved files.
-    async fn save(self, record: RunRecord) -> Result<Changed<Vec<String>>> {
-        let rendering = in_background(move || {
-            let run = RunView::new(Arc::new(record), self.wording);
-            self.reports.iter().map(|report| report.to_file(&run)).collect()
-        });
-        let files = rendering.await?;
-        let transaction = self.workspace.begin(WriteOptions::default()).await?;
-        in_background(move || reports::save(transaction, &self.owner, files)).await
-    }
-}
-
-async fn execute(
-    plan: Plan,
-    recorder: Arc<Recorder>,
-    cancelled: CancellationToken,
-    stop_warning: &OnceLock<Warning>,
-    reports: ReportsToSave,
-) -> RunRecord {
-    let outcome = AssertUnwindSafe(plan.execute(recorder.clone(), cancelled.clone())).catch_unwind().await;
-    let error = outcome.unwrap_or_else(|_| Err(panicked())).err();
-    let mut end = recorder.ending(error, cancelled.is_cancelled()).await;
-    if end.status == Status::Cancelled
-        && let Some(warning) = stop_warning.get()
-    {
-        recorder.warn(warning.clone()).await;
-    }
-    if !reports.reports.is_empty() {
-        match reports.save(recorder.preview_end(end.clone()).await).await {
-            Ok(saved) => {
-                end.report_paths = saved.subject;
-                for message in saved.warnings {
-                    recorder.warn(Warning { message, next_step: Some(NextStep::ChooseRunId) }).await;
-                }
-            }
-            Err(error) if end.error.is_some() => recorder.warn(error.into_warning("the reports were not saved")).await,
-            Err(error) => (end.status, end.error) = (Status::Error, Some(error)),
-        }
-    }
-    recorder.finish(end).await
 }
 
 fn with_default_context(mut inputs: RunInputs) -> Result<RunInputs> {

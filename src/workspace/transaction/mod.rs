@@ -3,6 +3,7 @@
 //! It holds the write lock from before its first read, so no other daemon changes what it has read. Editors and git
 //! take no lock, so [`commit`] checks each file again just before it replaces it.
 
+mod changed;
 mod checksum;
 mod commit;
 mod diff;
@@ -10,6 +11,7 @@ mod flush;
 mod folders;
 mod journal;
 mod lock;
+mod previous;
 mod recovery;
 mod step;
 #[cfg(test)]
@@ -18,9 +20,11 @@ mod tests;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+pub use self::changed::{Changed, EditedFiles};
 pub use self::checksum::Checksum;
 pub use self::diff::Diff;
 pub use self::lock::{WriteQueue, own_folder, remove_lock_file};
+pub use self::previous::Previous;
 pub use self::recovery::REPORTS_FOLDER;
 pub use self::step::Access;
 
@@ -43,33 +47,6 @@ use crate::model::limits::FILE_BYTES;
 pub struct WriteOptions {
     pub expected_revision: Option<String>,
     pub dry_run: bool,
-}
-
-/// The outcome of a change to `subject`.
-pub struct Changed<T> {
-    pub subject: T,
-    /// This is false if there was nothing to do.
-    pub changed: bool,
-    pub diff: Diff,
-    pub dry_run: bool,
-    pub warnings: Vec<String>,
-}
-
-/// The subject of an edit of many files.
-pub struct EditedFiles {
-    /// The paths of the changed files, from their collection.
-    pub files: Vec<String>,
-    /// A rename counts the places that it changed, and a bulk edit the files.
-    pub count: usize,
-}
-
-/// What a file held when the transaction read it.
-#[derive(Clone, Copy)]
-pub enum Previous<'a> {
-    Missing,
-    Text(&'a str),
-    /// The file exists, but cannot be read as text.
-    Unreadable,
 }
 
 /// Nothing is written before [`Transaction::commit`]. Dropping a transaction abandons it. Its methods block.
@@ -345,31 +322,4 @@ pub fn check_revision(subject: &Location, expected: Option<&str>, current: &str)
             .in_file(subject.shown()));
     }
     Ok(())
-}
-
-impl<'a> Previous<'a> {
-    /// Returns the text that the diff shows as removed.
-    fn shown(self) -> Option<&'a str> {
-        match self {
-            Self::Missing => None,
-            Self::Text(text) => Some(text),
-            Self::Unreadable => Some(""),
-        }
-    }
-
-    fn checksum(self, file: &Location) -> Result<Option<Checksum>> {
-        match self {
-            Self::Text(text) => Ok(Some(Checksum::of_bytes(text.as_bytes()))),
-            // A file that has appeared since the read must become a conflict.
-            Self::Missing if file.is_file() => Ok(None),
-            // A link that leads nowhere also reads as missing, and may be replaced.
-            Self::Missing | Self::Unreadable => Checksum::of_entry(file),
-        }
-    }
-}
-
-impl<T> Changed<T> {
-    pub fn with_subject<U>(self, subject: U) -> Changed<U> {
-        Changed { subject, changed: self.changed, diff: self.diff, dry_run: self.dry_run, warnings: self.warnings }
-    }
 }
