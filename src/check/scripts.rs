@@ -74,7 +74,7 @@ impl<'a> Reader<'a, '_> {
         let collection = self.subject.collection;
         let Some((path, code)) = collection.find_module(&required) else { return };
         if !is_postman_module(&code) {
-            let file = if collection.path == "." { path.clone() } else { format!("{}/{path}", collection.path) };
+            let file = collection.path_from_workspace(&path);
             self.read(
                 Source::Module(required),
                 &code,

@@ -43,10 +43,7 @@ async fn read(scope: &RunScope, location: String, variables: &Scope) -> Result<A
         let download = download(&url, scope.session(&route, &memory, scope.deadline())).await?;
         return in_background(move || services.contracts.of_download(&download.url, &download.text)).await;
     }
-    let path = match scope.collection.path.as_str() {
-        folder if folder != "." && !location.starts_with('/') => format!("{folder}/{location}"),
-        _ => location,
-    };
+    let path = if location.starts_with('/') { location } else { scope.collection.path_from_workspace(&location) };
     let contract = in_background(move || services.contracts.of_file(&services.workspace, &path)).await;
     contract.map_err(|error| match error.code {
         Code::NotFound => error.hint("give a path from the collection's folder, or a URL"),

@@ -79,6 +79,11 @@ impl Collection {
         self.given_files = overrides.certificate_files;
     }
 
+    /// Turns a path from the collection into one from the workspace, without checking it.
+    pub fn path_from_workspace(&self, path: &str) -> String {
+        if self.path == "." { path.to_owned() } else { format!("{}/{path}", self.path) }
+    }
+
     /// Reads one request. The extension is optional.
     pub fn item(&self, item_pathname: &str) -> Result<Item> {
         plan::item(&self.layout, item_pathname)
