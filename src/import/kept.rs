@@ -1,6 +1,6 @@
 //! The text of the description that a collection keeps as the base of its next sync.
 //!
-//! It is the bundled description. The extension `x-bruno-headless` tells it from a file of the user's, and holds what
+//! The text is the bundled description. The extension `x-bruno-headless` tells it from a user's file, and holds what
 //! the next sync must know about the collection.
 
 use std::sync::Arc;

@@ -14,7 +14,7 @@ pub struct RequestStats {
     /// A request that was skipped or cancelled does not count as run.
     pub runs: usize,
     pub passed: usize,
-    /// So many of the runs that passed needed a retry.
+    /// This counts the runs that passed only after a retry.
     #[serde(skip_serializing_if = "is_zero")]
     pub flaky: usize,
     /// A request that never got a response has no times.

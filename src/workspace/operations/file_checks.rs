@@ -16,7 +16,7 @@ pub fn check_text(kind: BrunoFile, text: &str, old: &str, root: &Location) -> Re
         BrunoFile::CollectionRoot => notes_of::<CollectionDefinition>(Format::Bru, text, "a collection"),
         BrunoFile::Folder(format) => notes_of::<Root>(format, text, "a folder"),
         BrunoFile::Environment(format) => notes_of::<Environment>(format, text, "an environment"),
-        // Otherwise a slip in a request's top-level keys would take it out of every list and run in silence.
+        // A request must stay one, or a slip in its top-level keys would drop it from every list and run in silence.
         BrunoFile::Request(format) if !old.is_empty() && matches!(Request::read(format, old), Ok(Some(_))) => {
             notes_of::<Request>(format, text, "a request")
         }
