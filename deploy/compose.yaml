@@ -24,7 +24,7 @@ services:
     read_only: true
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
-    stop_grace_period: 25s
+    stop_grace_period: 30s
 
   # Keeps contexts and stored runs over a restart of the daemon.
   valkey:

@@ -30,8 +30,8 @@ use crate::mcp::Handler;
 
 /// How long calls and runs in flight may go on after the signal to stop, before they are cancelled.
 const GRACE_PERIOD: Duration = Duration::from_secs(20);
-/// How long cancelled runs have to save their reports and send their replies. With the grace period, this stays below
-/// the 25 seconds after which the supervisors in `deploy/` kill the daemon.
+/// How long cancelled runs have to save their reports and send their replies. With the grace period and the flush
+/// of the log, this stays below the 30 seconds after which the supervisors in `deploy/` kill the daemon.
 const DELIVERY_TIMEOUT: Duration = Duration::from_secs(4);
 
 /// Serves until SIGTERM or SIGINT, or over stdio until the input ends. Takes over the process's logging.
