@@ -55,7 +55,6 @@ impl Headers {
             warnings.add("cookies from a file are not carried over");
         }
         let cookies = cookies.join("; ");
-        let range = options.last("range").map(|range| format!("bytes={range}"));
         let json = options.has("json").then_some("application/json");
         if options.last("user-agent") == Some("") {
             self.removed.push("User-Agent".to_owned());
@@ -67,7 +66,6 @@ impl Headers {
             ("Cookie", Some(cookies.as_str())),
             ("User-Agent", options.last("user-agent")),
             ("Referer", options.last("referer").map(|referer| referer.trim_end_matches(";auto"))),
-            ("Range", range.as_deref()),
             ("Content-Type", json),
             // Bruno's default prefers JSON, which makes some servers answer differently.
             ("Accept", json.or(Some("*/*"))),

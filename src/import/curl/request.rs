@@ -17,6 +17,13 @@ pub fn build(url: &str, upload: Option<&str>, options: &Options, files: Files, w
     let mut headers = Headers::read(options, files, warnings);
     let body = body::build(upload, options, &mut headers, files, warnings);
     let method = method(options, upload.is_some(), body.mode != BodyMode::None, warnings);
+    if let Some(range) = options.last("range") {
+        if body.mode == BodyMode::None {
+            headers.add_default("Range", &format!("bytes={range}"));
+        } else {
+            warnings.add("`--range` with a body is not carried over; curl sends it as `Content-Range`");
+        }
+    }
     let name = format!("{method} {}", url::subject(&url));
     let has_own_header = headers.get("authorization").is_some() || headers.is_removed("authorization");
     let auth = if has_own_header { Auth::default() } else { auth(options, warnings) };

@@ -176,3 +176,13 @@ proptest! {
         prop_assert!(outcome.err().is_none_or(|error| error.code == Code::ParseError));
     }
 }
+
+#[test]
+fn a_range_is_a_header_only_without_a_body() {
+    let (download, warnings) = one("curl -r 0-5 http://a.test");
+    assert_eq!((parts::header(&download.headers, "range"), warnings.len()), (Some("bytes=0-5"), 0));
+
+    let (upload, warnings) = one("curl -r 0-5 -d a=1 http://a.test");
+    assert_eq!(parts::header(&upload.headers, "range"), None);
+    assert!(warnings[0].contains("`Content-Range`"), "{warnings:?}");
+}
