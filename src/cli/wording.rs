@@ -36,10 +36,7 @@ impl Wording for FlagWording {
             NextStep::CheckSelection => {
                 "check the paths, `--tags`, `--exclude-tags` and `--tests-only`; `-r` includes subfolders"
             }
-            NextStep::ConfirmDescription => {
-                "if it is the same API, name that file with `--openapi-path`; if the \
-                collection's own API has no kept description yet, name `resources/spec/openapi.json`"
-            }
+            NextStep::ConfirmDescription => "if it is the same API, name that file with `--openapi-path`",
             NextStep::ChooseDescription => "name one with `--openapi-path`",
             NextStep::ChooseRunId => "give the run another id",
             NextStep::ChooseResult => "run that request alone",

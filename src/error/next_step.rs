@@ -53,6 +53,7 @@ pub enum NextStep {
     CheckSelection,
     /// Say which of the OpenAPI descriptions that a collection keeps is meant.
     ChooseDescription,
+    /// Confirm that a new description is of the same API as the kept one, although they share no operation.
     ConfirmDescription,
     /// Give a run another id, or let it get a random one.
     ChooseRunId,

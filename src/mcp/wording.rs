@@ -40,10 +40,7 @@ impl Wording for ToolWording {
                 return format!("pass `prompt_variables: {{{}: …}}`", Value::from(label.as_str()));
             }
             NextStep::CheckSelection => "check `paths`, `tags`, `exclude_tags` and `tests_only`",
-            NextStep::ConfirmDescription => {
-                "if it is the same API, give that file as `openapi_path`; if the \
-                collection's own API has no kept description yet, give `resources/spec/openapi.json`"
-            }
+            NextStep::ConfirmDescription => "if it is the same API, give that file as `openapi_path`",
             NextStep::ChooseDescription => "name one as `openapi_path`",
             NextStep::ChooseRunId => "choose another `run_id`, or leave it out",
             NextStep::ChooseResult => "give the `index` of a result, counted from 0",

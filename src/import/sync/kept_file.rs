@@ -54,7 +54,10 @@ impl KeptFile {
             "`{after:.100}` shares no operation with `{before:.100}`, which is kept at `resources/spec/{}`",
             self.file.name()
         );
-        let error = Error::new(Code::InvalidArgument, message);
+        let mut error = Error::new(Code::InvalidArgument, message);
+        if descriptions::name_of(&self.file) != MAIN_NAME {
+            error = error.hint("the collection's own API has the path `resources/spec/openapi.json`");
+        }
         Err(error.next_step(NextStep::ConfirmDescription))
     }
 }

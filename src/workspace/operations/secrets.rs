@@ -43,7 +43,8 @@ pub fn move_to_store(transaction: &mut Transaction, file: &Location, environment
     if !given.is_empty() && matches!(*transaction.secret_store, SecretStore::Memory(_)) {
         let names = given.join(", ");
         transaction.warn(format!(
-            "secrets are kept in memory, so {names} will not survive a restart; BRUNO_SECRETS_KEY turns on the store"
+            "secrets are kept in memory, so {names} will not survive a restart or the end of a command; set \
+            BRUNO_SECRETS_KEY to save secrets"
         ));
     }
     Ok(())

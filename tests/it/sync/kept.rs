@@ -38,6 +38,7 @@ async fn the_description_of_another_api_is_no_base() {
 
     let error = sync(&daemon, &gets(&["/toys"]), json!({"delete_removed": true})).await.unwrap_err();
     assert!(error.to_string().contains("`Shop` shares no operation with `Bank`"), "{error}");
+    assert!(error.to_string().contains("own API has the path `resources/spec/openapi.json`"), "{error}");
     assert_eq!(files(&workspace), before);
 
     let arguments = json!({"openapi_path": "resources/spec/openapi.json", "delete_removed": true});
