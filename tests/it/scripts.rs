@@ -253,6 +253,15 @@ async fn the_developer_sandbox_has_node_and_the_collections_packages() {
 }
 
 #[tokio::test]
+async fn a_developer_script_cannot_read_the_daemons_token_from_its_environment() {
+    let bench = Bench::start(&[("BRUNO_SANDBOX", "developer"), ("REGION", "north")]).await;
+    let tests = "const { env } = require('node:process');
+        test('an ordinary variable', () => expect(env.REGION).to.equal('north'));
+        test('the token', () => expect(env).to.not.have.property('BRUNO_MCP_TOKEN'));";
+    assert_passed(&bench.tests(tests).await, 2);
+}
+
+#[tokio::test]
 async fn without_node_the_developer_sandbox_stops_the_start() {
     let workspace = Workspace::new();
     let output =
