@@ -179,8 +179,7 @@ fn oidc(set: &Sources) -> Result<Option<OidcSettings>> {
     let issuer = set.parsed("BRUNO_OIDC_ISSUER", "an https URL, or an http URL on loopback", |text| {
         OidcUrl::parse(text).filter(|url| url.parsed.scheme() == "https" || is_loopback(&url.parsed))
     })?;
-    let public_url =
-        set.parsed("BRUNO_PUBLIC_URL", "a URL such as https://bruno.example.com/mcp", OidcUrl::parse)?;
+    let public_url = set.parsed("BRUNO_PUBLIC_URL", "a URL such as https://bruno.example.com/mcp", OidcUrl::parse)?;
     let audience = set.text("BRUNO_OIDC_AUDIENCE");
     let Some(issuer) = issuer else { return Ok(None) };
     let Some(public_url) = public_url else {

@@ -4,7 +4,6 @@ use indexmap::IndexMap;
 
 use crate::model::shortened_to_chars;
 
-
 const MAX_KINDS: usize = 60;
 const PLACES_SHOWN: usize = 3;
 const MESSAGE_CHARS: usize = 300;

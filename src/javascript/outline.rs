@@ -8,9 +8,9 @@ use oxc_semantic::NodeId;
 
 use super::callee::global_path;
 use super::globals::{FreeName, created_globals, free_names};
+use super::origin::CodeOrigin;
 use super::text::{Pattern, Text, between_quotes};
 use super::{Script, parse, postman};
-use super::origin::CodeOrigin;
 use crate::error::Result;
 use crate::model::{RequestSpec, ScriptSlot, variable_name};
 

@@ -6,8 +6,8 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::outcome::Verdict;
 use super::json::is_zero;
+use super::outcome::Verdict;
 
 /// A result keeps this many violations, and only counts the rest.
 pub const MAX_VIOLATIONS: usize = 20;

@@ -13,8 +13,8 @@ mod valkey;
 pub use self::context::{Change, ChangedName, Context, EnvironmentKey, Remembered, put_last};
 pub use self::memory::MemoryStore;
 pub use self::run::{
-    Detail, RequestLine, RequestResult, RunEnd, RunInfo, RunRecord, RunUpdate, Status,
-    StopCause, Subject, Summary, ViewOptions,
+    Detail, RequestLine, RequestResult, RunEnd, RunInfo, RunRecord, RunUpdate, Status, StopCause, Subject, Summary,
+    ViewOptions,
 };
 pub use self::store::{CallKey, Key, Store, StoreLock};
 pub use self::valkey::ValkeyStore;

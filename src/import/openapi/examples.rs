@@ -8,7 +8,10 @@ use super::sample::named_value;
 use super::xml;
 use crate::import::parts::{body_mode, one_line};
 use crate::model::lenient::{LenientJson, first_non_blank};
-use crate::model::{BodyMode, Entry, Example, ExampleBody, ExampleRequest, ExampleResponse, Param, Request, RequestSpec, json, shortened_to_chars};
+use crate::model::{
+    BodyMode, Entry, Example, ExampleBody, ExampleRequest, ExampleResponse, Param, Request, RequestSpec, json,
+    shortened_to_chars,
+};
 use crate::openapi::{Operation, ResponseSpec, Schema, Status, Version};
 
 const MAX_EXAMPLES: usize = 32;

@@ -7,9 +7,9 @@ use serde_json::Value;
 use super::reader::Reader;
 use super::sample::example_value;
 use crate::import::parts::{self, non_blank, one_line, placeholder, variable_name};
-use crate::model::{UNRESERVED, shortened_to_chars};
 use crate::model::lenient::LenientJson;
 use crate::model::{Entry, MediaType, ParamKind, RequestSpec, Variable};
+use crate::model::{UNRESERVED, shortened_to_chars};
 use crate::openapi::{Operation, Parameter, ParameterLocation, Schema, Style, fill_template};
 use crate::variables::placeholders;
 
@@ -146,5 +146,8 @@ fn encoded(text: &str) -> String {
 }
 
 pub fn described(row: Entry, owner: &Value) -> Entry {
-    Entry { description: non_blank(&one_line(&shortened_to_chars(owner.text("description"), DESCRIPTION_CHARS))), ..row }
+    Entry {
+        description: non_blank(&one_line(&shortened_to_chars(owner.text("description"), DESCRIPTION_CHARS))),
+        ..row
+    }
 }

@@ -1,7 +1,7 @@
 //! Lists the lines of a request, its folders and its collection that rely on a response as it no longer is.
 
-use super::report::Review;
 use super::field_lines::FieldLines;
+use super::report::Review;
 use crate::javascript::{Read, Step, find_response_reads};
 use crate::model::{Field, Request, Root, ScriptSlot, Vars};
 use crate::openapi::{Described, Direction, ResponseSpec, Schema};

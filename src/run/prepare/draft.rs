@@ -8,7 +8,9 @@ use super::comments::without_comments;
 use super::encoding::{Encoding, content_type_of};
 use super::query::QueryBreak;
 use crate::error::{Code, Error, Result};
-use crate::model::{AuthMode, Body, BodyMode, Draft, DraftBody, Entry, FormField, RequestKind, SavedMessage, Scheme, Sent};
+use crate::model::{
+    AuthMode, Body, BodyMode, Draft, DraftBody, Entry, FormField, RequestKind, SavedMessage, Scheme, Sent,
+};
 use crate::run::inherit::Lineage;
 
 /// A draft, together with the parts of a request that scripts do not see.

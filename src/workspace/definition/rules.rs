@@ -10,7 +10,9 @@ use super::decode::rows_of;
 use super::errors::{check_choice, invalid};
 use super::{config, params};
 use crate::error::Result;
-use crate::model::{Auth, AuthMode, BodyMode, CollectionDefinition, DataType, Environment, OAuth2, Request, Root, Vars, json as js};
+use crate::model::{
+    Auth, AuthMode, BodyMode, CollectionDefinition, DataType, Environment, OAuth2, Request, Root, Vars, json as js,
+};
 use crate::workspace::catalog::order;
 
 const BODY_MODES: &[&str] =

@@ -1,9 +1,9 @@
 //! Turns the places that a merge has noted into lines of the request's file.
 
 use super::json_text;
+use super::notes::{MergeNotes, ReviewPlace};
 use super::parameters::cookies_in;
 use super::rows::Row;
-use super::notes::{MergeNotes, ReviewPlace};
 use crate::import::sync::field_lines::FieldLines;
 use crate::import::sync::report::Review;
 use crate::model::{BodyMode, Entry, Field, Request};
