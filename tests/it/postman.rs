@@ -175,6 +175,7 @@ async fn what_the_import_changes_or_leaves_out_is_named() {
         {"name": "folder", "variable": [{"key": "id", "value": "1"}], "item": [jumping, jumping]},
         with(json!("h/{{a b}}/{{a_b}}")),
         with(json!({"method": "POST", "url": "h", "body": {"mode": "graphql", "graphql": {"operationName": "A"}}})),
+        with(json!({"url": {"host": ["h"], "query": [{"key": null, "value": "x"}]}})),
         oauth2("expired"),
         oauth2("{{token}}"),
     ]);
@@ -185,6 +186,7 @@ async fn what_the_import_changes_or_leaves_out_is_named() {
         "got a number",
         "become one",
         "`operationName`",
+        "a query param without a name",
         "fetches a new token",
         "stored token is sent",
         "`backbone`",

@@ -18,6 +18,9 @@ use crate::model::{
 /// Reads a request, which Postman may also store as just a URL.
 pub fn read(request: &Value, warnings: &mut Warnings) -> RequestSpec {
     let (url, params) = address(if request.is_string() { request } else { &request["url"] });
+    if request["url"].list("query").iter().any(|given| is_enabled(given) && !has_name(given)) {
+        warnings.add("a query param without a name is not sent");
+    }
     let mut headers = headers(&request["header"]);
     let body = body(&request["body"], &mut headers, warnings);
     let method = first_non_blank([request.text("method"), "GET"]).to_uppercase();
@@ -53,7 +56,11 @@ fn row(given: &Value) -> Entry {
 }
 
 fn named<'a>(owner: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
-    owner.list(key).iter().filter(|given| !row(given).name.trim().is_empty())
+    owner.list(key).iter().filter(|given| has_name(given))
+}
+
+fn has_name(given: &Value) -> bool {
+    !row(given).name.trim().is_empty()
 }
 
 /// Reads a URL and its params. Postman sends the URL's separate parts; `raw` is only what its editor shows.
