@@ -47,7 +47,7 @@ impl<'a> Tasks<'a> {
 
     /// Drives the tasks until one finishes. It never returns while there is no task, and it is safe to cancel.
     pub async fn finish_one(&mut self) {
-        match self.running.next().await {
+        match next_in_order(&mut self.running).await {
             Some(finished) => self.finished.push(finished),
             None => std::future::pending().await,
         }
@@ -66,6 +66,21 @@ impl<'a> Tasks<'a> {
         });
         offload_if_large(bodies.sum(), || to_json(&Answer::Wait(results.collect())))
     }
+}
+
+/// Polls `running` so that its requests go out in the order in which they were started, as they do in Node.
+///
+/// Each request wakes the task of its connection, and Tokio runs the task that was woken last before the others. An
+/// empty task takes that place, so the connections keep their order.
+async fn next_in_order<F: Future>(running: &mut FuturesUnordered<F>) -> Option<F::Output> {
+    std::future::poll_fn(|context| {
+        let next = running.poll_next_unpin(context);
+        if running.len() > 1 {
+            tokio::spawn(async {});
+        }
+        next
+    })
+    .await
 }
 
 fn task_result<'a>(result: &'a Result<TaskOutcome>, outcome: &mut OutcomeBuilder) -> TaskResult<'a> {
@@ -88,4 +103,26 @@ async fn fetch(host: &dyn Host, task: FetchTask) -> Result<TaskOutcome> {
         fetched.text = BASE64_STANDARD.encode(&fetched.response.body);
     }
     Ok(TaskOutcome::Answered(Box::new(fetched)))
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::sync::mpsc;
+
+    use super::*;
+
+    #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+    async fn tasks_that_are_woken_together_run_in_the_order_of_their_requests() {
+        let (sender, mut sent) = mpsc::unbounded_channel();
+        let request = move |number: u8| {
+            let sender = sender.clone();
+            async move { tokio::spawn(async move { sender.send(number) }).await }
+        };
+        let mut running: FuturesUnordered<_> = (1..=5).map(request).collect();
+        tokio::spawn(async move { while next_in_order(&mut running).await.is_some() {} }).await.unwrap();
+
+        let mut order = Vec::new();
+        sent.recv_many(&mut order, 5).await;
+        assert_eq!(order, [1, 2, 3, 4, 5]);
+    }
 }
