@@ -12,6 +12,8 @@ pub const MAX_IDLE_CONTEXT_BYTES: usize = 256 << 20;
 pub const MAX_CONTEXT_BYTES: usize = 512 << 20;
 /// A run with fewer bytes of bodies than this keeps them when it ends, and older runs give up theirs.
 const LARGE_RUN_BYTES: usize = STORED_RUN_BYTES / 8;
+/// A trim frees this much more than it must, so that a full store does not rewrite a large run after every call.
+const SPARE_BYTES: usize = STORED_RUN_BYTES / 32;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RunSize {
@@ -65,7 +67,18 @@ pub fn next_step(older: &[RunSize], excess: usize) -> Option<Step> {
         return Some(Step::Evict { position });
     }
     match older.iter().enumerate().max_by_key(|(_, run)| run.trimmable_bytes) {
-        Some((position, run)) if run.trimmable_bytes > 0 => Some(Step::Trim { position, bytes: excess }),
+        Some((position, run)) if run.trimmable_bytes > 0 => Some(Step::Trim { position, bytes: excess + SPARE_BYTES }),
         _ => Some(Step::Evict { position: 0 }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_trim_leaves_room_for_the_next_runs() {
+        let runs = [RunSize { bytes: STORED_RUN_BYTES + 1, trimmable_bytes: STORED_RUN_BYTES }];
+        assert!(matches!(next_step(&runs, excess(&runs)), Some(Step::Trim { position: 0, bytes }) if bytes > 4 << 20));
     }
 }
