@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use serde_json::Number;
 
 use super::order;
+use super::parsed_requests::ParsedRequests;
 use crate::error::{Error, Result};
 use crate::format::Document;
 use crate::javascript;
@@ -82,8 +83,9 @@ impl Index {
         Self { file_limit, cache: Mutex::default() }
     }
 
-    /// Returns a record for each file of each listing. Only files that have changed are read.
-    pub fn records(&self, listings: &[FolderFiles], format: Format) -> Vec<Records> {
+    /// Returns a record for each file of each listing. Only files that have changed are read, and `keep` gets the
+    /// requests among them.
+    pub fn records(&self, listings: &[FolderFiles], format: Format, keep: Option<&ParsedRequests>) -> Vec<Records> {
         let earlier: Vec<_> = {
             let cache = self.cache.lock();
             let of = |listing: &FolderFiles| cache.records.get(&*listing.folder.shown()).cloned().unwrap_or_default();
@@ -94,7 +96,7 @@ impl Index {
             .collect();
         let now = SystemTime::now();
         let checked = parallel::map(&batches, |(listing, earlier, files)| {
-            Batch { folder: &listing.folder, format, earlier, now }.check(files)
+            Batch { folder: &listing.folder, format, earlier, now, keep }.check(files)
         });
         let mut checked = checked.into_iter().flatten();
         let records: Vec<Records> =
@@ -149,6 +151,7 @@ struct Batch<'a> {
     format: Format,
     earlier: &'a [Arc<Record>],
     now: SystemTime,
+    keep: Option<&'a ParsedRequests>,
 }
 
 impl Batch<'_> {
@@ -184,7 +187,12 @@ impl Batch<'_> {
                 Root::read(self.format, text)?.map(|parsed| Content::Folder(parsed.value.meta.unwrap_or_default()))
             }
             FileRole::Request => Request::read(self.format, text)?.map(|parsed| {
-                Content::Request(Arc::new(RequestSummary::of(&self.folder.child_unchecked(name), parsed.value)))
+                let file = self.folder.child_unchecked(name);
+                let summary = RequestSummary::of(&file, &parsed.value);
+                if let Some(keep) = self.keep {
+                    keep.insert(&file, parsed);
+                }
+                Content::Request(Arc::new(summary))
             }),
         };
         Ok(content.unwrap_or(Content::Unrelated))
@@ -200,24 +208,24 @@ impl Batch<'_> {
 }
 
 impl RequestSummary {
-    fn of(file: &Location, request: Request) -> Self {
+    fn of(file: &Location, request: &Request) -> Self {
         let Request { kind, name, seq, tags, request: spec, .. } = request;
         let file = file.shown();
-        let fields = [name.as_str(), &spec.method, &spec.url, search_words(kind), &file];
+        let fields = [name.as_str(), &spec.method, &spec.url, search_words(*kind), &file];
         let fields: Vec<_> = fields.into_iter().chain(tags.iter().map(String::as_str)).collect();
         Self {
             uid: Uid::of(&file),
             search_text: fields.join("\n").to_lowercase(),
             file: file.as_ref().into(),
-            has_tests: javascript::has_tests(&spec),
+            has_tests: javascript::has_tests(spec),
             setters: OnceLock::new(),
             rank: order::request_rank(seq.as_ref()),
-            name,
-            kind,
-            method: spec.method,
-            url: spec.url,
-            seq,
-            tags,
+            name: name.clone(),
+            kind: *kind,
+            method: spec.method.clone(),
+            url: spec.url.clone(),
+            seq: seq.clone(),
+            tags: tags.clone(),
         }
     }
 }
@@ -244,7 +252,7 @@ mod tests {
         let listing = FolderFiles { files: folder.entries().unwrap(), folder };
         std::fs::remove_file(root.path().join("gone.bru")).unwrap();
 
-        let records = Index::new(10).records(&[listing], Format::Bru);
+        let records = Index::new(10).records(&[listing], Format::Bru, None);
         assert!(matches!([&records[0][0].content, &records[0][1].content], [Content::Vanished, Content::Unrelated]));
     }
 }

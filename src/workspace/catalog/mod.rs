@@ -8,6 +8,7 @@ pub mod layout;
 pub mod listing;
 pub mod lookup;
 pub mod order;
+pub mod parsed_requests;
 mod query;
 pub mod requests;
 pub mod tree;

@@ -7,6 +7,7 @@ use serde_json::Number;
 use super::index::{Content, FolderFiles, Records, RequestSummary};
 use super::layout::CollectionLayout;
 use super::order;
+use super::parsed_requests::ParsedRequests;
 use crate::error::Error;
 use crate::model::limits::NESTING;
 use crate::workspace::disk::file_names::{FileRole, is_marker};
@@ -67,12 +68,22 @@ pub fn scan_all(layout: &CollectionLayout) -> Scan {
 }
 
 pub fn scan(layout: &CollectionLayout, start: &Location, limits: ScanLimits) -> Scan {
+    scan_keeping(layout, start, limits, None)
+}
+
+/// Scans like [`scan`], and gives `keep` the requests that it had to parse.
+pub fn scan_keeping(
+    layout: &CollectionLayout,
+    start: &Location,
+    limits: ScanLimits,
+    keep: Option<&ParsedRequests>,
+) -> Scan {
     let mut walk = Walk { layout, limits, listings: Vec::new(), parents: Vec::new(), notes: ScanNotes::default() };
     let mut level = vec![(0, start.clone())];
     for depth in 0..=limits.levels.min(NESTING) {
         level = walk.list_level(level, depth);
     }
-    walk.into_tree(start)
+    walk.into_tree(start, keep)
 }
 
 /// Returns the `seq` that puts a new request after the others in `folder`.
@@ -186,8 +197,8 @@ impl Walk<'_> {
         }
     }
 
-    fn into_tree(mut self, start: &Location) -> Scan {
-        let records = self.layout.index.records(&self.listings, self.layout.format);
+    fn into_tree(mut self, start: &Location, keep: Option<&ParsedRequests>) -> Scan {
+        let records = self.layout.index.records(&self.listings, self.layout.format, keep);
         let mut folders = Vec::new();
         for (listing, records) in std::mem::take(&mut self.listings).into_iter().zip(&records) {
             folders.push(self.folder(listing.folder, records));

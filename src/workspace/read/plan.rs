@@ -8,6 +8,7 @@ use crate::model::limits::REQUESTS_PER_RUN;
 use crate::model::{Request, Root};
 use crate::workspace::catalog::layout::CollectionLayout;
 use crate::workspace::catalog::lookup;
+use crate::workspace::catalog::parsed_requests::ParsedRequests;
 use crate::workspace::catalog::tree::{self, Folder, FolderFileState, ScanLimits};
 use crate::workspace::disk::location::Location;
 use crate::workspace::disk::parallel;
@@ -75,16 +76,20 @@ pub fn unsaved_item(layout: &CollectionLayout, folder_path: &str, request: Reque
 
 /// Reads the folders and requests at `paths`, in the order given. With no paths, it reads the whole collection.
 pub fn read(layout: &CollectionLayout, paths: &[RunPath]) -> Result<Plan> {
-    Ok(select(layout, paths)?.read())
+    Ok(select(layout, paths, Some(&ParsedRequests::default()))?.read())
 }
 
 /// Lists the requests that [`read`] would read, and the files that do not parse.
 pub fn list(layout: &CollectionLayout, paths: &[RunPath]) -> Result<(Vec<SelectedRequest>, Vec<Error>)> {
-    select(layout, paths).map(|selection| (selection.requests, selection.failures))
+    select(layout, paths, None).map(|selection| (selection.requests, selection.failures))
 }
 
-fn select<'a>(layout: &'a CollectionLayout, paths: &[RunPath]) -> Result<Selection<'a>> {
-    let mut selection = Selection { layout, requests: Vec::new(), failures: Vec::new() };
+fn select<'a>(
+    layout: &'a CollectionLayout,
+    paths: &[RunPath],
+    parsed: Option<&'a ParsedRequests>,
+) -> Result<Selection<'a>> {
+    let mut selection = Selection { layout, parsed, requests: Vec::new(), failures: Vec::new() };
     if paths.is_empty() {
         selection.add(&layout.folder, true)?;
     }
@@ -103,6 +108,7 @@ pub struct SelectedRequest {
 /// The requests of a run once they have been listed, and before they are read.
 struct Selection<'a> {
     layout: &'a CollectionLayout,
+    parsed: Option<&'a ParsedRequests>,
     requests: Vec<SelectedRequest>,
     failures: Vec<Error>,
 }
@@ -123,7 +129,7 @@ impl Selection<'_> {
         let files = REQUESTS_PER_RUN.saturating_sub(self.requests.len());
         let usual = ScanLimits::usual(self.layout);
         let levels = if includes_subfolders { usual.levels } else { 1 };
-        let mut scan = tree::scan(self.layout, start, ScanLimits { files, levels, ..usual });
+        let mut scan = tree::scan_keeping(self.layout, start, ScanLimits { files, levels, ..usual }, self.parsed);
         if !includes_subfolders {
             // The scan has read the subfolders' folder files, which no selected request inherits from.
             let subfolders = std::mem::take(&mut scan.top.folders);
@@ -169,14 +175,20 @@ impl Selection<'_> {
         }
     }
 
+    fn read_listed_request(&self, file: &Location) -> Result<Saved<Request>> {
+        if let Some(request) = self.parsed.and_then(|parsed| parsed.take(file)) {
+            return Ok(request);
+        }
+        match self.layout.read_request(file.clone()) {
+            Err(_) if !file.exists() => Err(vanished(file)),
+            outcome => Ok(outcome?.into_saved()),
+        }
+    }
+
     fn read(self) -> Plan {
-        let layout = self.layout;
         let read_item = |SelectedRequest { file, folders }: &SelectedRequest| {
-            let request = match layout.read_request(file.clone()) {
-                Err(_) if !file.exists() => return Err(vanished(file)),
-                outcome => outcome?.into_saved(),
-            };
-            Ok(Item { pathname: layout.pathname(file).to_owned(), request, folders: folders.clone() })
+            let request = self.read_listed_request(file)?;
+            Ok(Item { pathname: self.layout.pathname(file).to_owned(), request, folders: folders.clone() })
         };
         let batches: Vec<_> = self.requests.chunks(BATCH).collect();
         let outcomes = parallel::map(&batches, |batch| batch.iter().map(read_item).collect::<Vec<_>>());
@@ -229,7 +241,7 @@ mod tests {
             fs::remove_file(root.path().join(name)).unwrap();
         }
 
-        let mut selection = Selection { layout: &layout, requests: Vec::new(), failures: Vec::new() };
+        let mut selection = Selection { layout: &layout, parsed: None, requests: Vec::new(), failures: Vec::new() };
         selection.add_folder(&scan.top, Vec::new());
         let plan = selection.read();
         assert_eq!(plan.items.iter().map(|item| &item.pathname).collect::<Vec<_>>(), ["stays.bru"]);
