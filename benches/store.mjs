@@ -53,10 +53,15 @@ try {
   await compare('That run with a context', many, 3, wholeRun({ context: 'default' }));
 
   table('For each', 'Round trips', 'Commands, with those in scripts', 'Bytes sent', 'Bytes received', "The server's CPU", 'A second, on one core');
-  await withStore(one, ({ call }) =>
-    traffic('Scripted call', 2000, async () => {
-      for (let round = 0; round < 2000; round += 1) await oneCall(call);
-    }));
+  const callTraffic = (title) =>
+    withStore(one, ({ call }) =>
+      traffic(title, 2000, async () => {
+        for (let round = 0; round < 2000; round += 1) await oneCall(call);
+      }));
+  // The large runs above have filled the caller's share of the store.
+  await callTraffic('Scripted call that has to make room');
+  await store.send('FLUSHALL');
+  await callTraffic('Scripted call');
   await withStore(many, ({ call }) => traffic('Request of a collection run', 10_000, () => wholeRun()(call)));
 } finally {
   await store.remove();
