@@ -124,9 +124,9 @@ async fn what_runs_read_beyond_the_visible_files_is_named() {
         .file("c/.env", "URL={{token}}/v1\n")
         .file("c/rows.csv", "key,path\n1,{{token.id}}/a\n")
         .file("c/environments/own.bru", "vars:secret [\n  auth\n]\n")
-        .file("shared/dev.bru", "vars {\n  token: 1\n}\n")
+        .file("common/dev.bru", "vars {\n  token: 1\n}\n")
         .file("environments/all.yml", "variables:\n  - name: key\n");
-    symlink("../../shared/dev.bru", workspace.path("c/environments/dev.bru")).unwrap();
+    symlink("../../common/dev.bru", workspace.path("c/environments/dev.bru")).unwrap();
     let daemon = Daemon::start(&workspace).await;
     let values = json!({"collection_path": "c", "environment_name": "own", "variables": {"auth": "Bearer {{token}}"}});
     daemon.call("bruno_set_environment_variables", values).await;
