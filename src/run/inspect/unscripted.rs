@@ -42,7 +42,7 @@ impl Unscripted {
 /// Commits what an exchange outside a run has changed. Returns its outcome and warnings, masking all but a success.
 pub async fn conclude<T>(scope: &RunScope, outcome: Result<T>, mut exchange: Exchange) -> Result<(T, Vec<String>)> {
     scope.secrets.add(exchange.credentials);
-    exchange.warnings.extend(scope.commit_or_warn().await.map(|warning| warning.message));
+    exchange.warnings.extend(scope.commit_or_warn(scope.take_changes()).await.map(|warning| warning.message));
     let masker = scope.secrets.masker();
     Ok((outcome.map_err(|error| masker.error(&error))?, masker.texts(&exchange.warnings)))
 }

@@ -119,10 +119,15 @@ impl RunScope {
 
     /// Writes the variables, cookies and tokens that changed since the last commit to the context.
     pub async fn commit(&self) -> Result<()> {
+        self.context.commit(self.take_changes()).await
+    }
+
+    /// Returns what has changed since this was last called. The caller must commit it.
+    pub fn take_changes(&self) -> Vec<Change> {
         let (variables, cookies) = (self.layers.take_uncommitted(), self.cookies.take_changes());
         let mut changes = self.tokens.take_uncommitted();
         if self.context.key.is_none() {
-            return Ok(());
+            return Vec::new();
         }
         let environment = || self.context.environment.clone();
         // Taints come first, so that no run can load a server's placeholder before it is marked as one.
@@ -137,12 +142,12 @@ impl RunScope {
             let cookie = cookie.map(|value| Remembered { secrets: self.secrets.found_in(&value.pair()), value });
             changes.push(Change::Cookie(key, cookie.map(Box::new)));
         }
-        self.context.commit(changes).await
+        changes
     }
 
     /// Commits for a caller that has a result to return either way.
-    pub async fn commit_or_warn(&self) -> Option<Warning> {
-        let error = self.commit().await.err()?;
+    pub async fn commit_or_warn(&self, changes: Vec<Change>) -> Option<Warning> {
+        let error = self.context.commit(changes).await.err()?;
         Some(error.into_warning("the variables and cookies that changed were not kept"))
     }
 

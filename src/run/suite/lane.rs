@@ -10,7 +10,7 @@ use crate::run::options::Saving;
 use crate::run::request::attempt;
 use crate::run::scope::{RunScope, save_changed_variables};
 use crate::script::{Flow, Jump};
-use crate::state::{RequestLine, RequestResult, Status, StopCause};
+use crate::state::{Change, RequestLine, RequestResult, Status, StopCause};
 use crate::variables::Variables;
 use crate::workspace::Item;
 
@@ -23,6 +23,13 @@ pub struct Lane {
     control: Arc<Control>,
 }
 
+/// A request that has ended, and whose changes and result are still to be stored.
+struct EndedRequest {
+    result: RequestResult,
+    changes: Vec<Change>,
+    memory: Reservation,
+}
+
 impl Lane {
     pub fn new(mut scope: RunScope, iteration: usize, row: Variables, order: usize, control: Arc<Control>) -> Self {
         scope.iteration_index = iteration;
@@ -32,14 +39,19 @@ impl Lane {
     }
 
     pub async fn run(self, items: &[Item]) -> Result<()> {
+        let mut unreported = None;
+        let not_reached = self.run_requests(items, &mut unreported).await;
+        self.report(unreported).await?;
+        self.report_not_reached(not_reached?).await
+    }
+
+    /// Returns the requests that the lane did not come to. The last one that it ran may be left in `unreported`.
+    async fn run_requests<'a>(&self, items: &'a [Item], unreported: &mut Option<EndedRequest>) -> Result<&'a [Item]> {
         let control = &self.control;
         let mut index = 0;
-        while let Some(item) = items.get(index) {
-            if control.has_stopped() {
-                return self.report_not_reached(&items[index..]).await;
-            }
-            let (mut result, flow, memory) = self.run_with_retries(item).await;
-            result.warn_all(self.scope.commit_or_warn().await);
+        while let Some(item) = items.get(index).filter(|_| !control.has_stopped()) {
+            let running = async { Ok(self.run_with_retries(item).await) };
+            let ((), (mut result, flow, memory)) = tokio::try_join!(biased; self.report(unreported.take()), running)?;
             if control.schedule.bail && result.status.is_failure() {
                 control.stop(StopCause::Bail);
             } else if flow.stop {
@@ -51,8 +63,12 @@ impl Lane {
                 Some(Jump::End) => items.len(),
                 Some(Jump::To(name)) => find_request(name, items, &mut result).unwrap_or(index + 1),
             };
-            control.events.send(RunEvent::RequestEnded(Arc::new(result))).await?;
-            drop(memory);
+            let ended = EndedRequest { result, changes: self.scope.take_changes(), memory };
+            if self.can_report_during_next_request(&ended) {
+                *unreported = Some(ended);
+            } else {
+                self.report(Some(ended)).await?;
+            }
             if control.options.saving == Saving::AfterEachRequest {
                 let is_parallel = control.schedule.parallel.is_some();
                 for warning in save_changed_variables(&self.scope, &self.row, is_parallel, &control.cancelled).await {
@@ -64,6 +80,25 @@ impl Lane {
                 control.pause(control.schedule.delay).await;
             }
         }
+        Ok(&items[index..])
+    }
+
+    /// A commit to the shared store takes a round trip, for which the next request need not wait. It does wait for a
+    /// change to a token, because it may load that token from the store again.
+    fn can_report_during_next_request(&self, ended: &EndedRequest) -> bool {
+        let is_about_token = |change: &Change| matches!(change, Change::Token(..) | Change::Authorization(..));
+        self.scope.services.config.state_url.is_some()
+            && !ended.changes.is_empty()
+            && !ended.changes.iter().any(is_about_token)
+            && self.control.schedule.delay.is_zero()
+            && self.control.options.saving != Saving::AfterEachRequest
+    }
+
+    async fn report(&self, ended: Option<EndedRequest>) -> Result<()> {
+        let Some(EndedRequest { mut result, changes, memory }) = ended else { return Ok(()) };
+        result.warn_all(self.scope.commit_or_warn(changes).await);
+        self.control.events.send(RunEvent::RequestEnded(Arc::new(result))).await?;
+        drop(memory);
         Ok(())
     }
 

@@ -215,7 +215,8 @@ async fn save_variables(scope: RunScope, events: &dyn EventSink, cancelled: &Can
     };
     let saving = scope.clone();
     let warnings = in_background(move || persist_variables(&saving, transaction)).await?;
-    for warning in warnings.into_iter().map(Into::into).chain(scope.commit_or_warn().await) {
+    let uncommitted = scope.commit_or_warn(scope.take_changes()).await;
+    for warning in warnings.into_iter().map(Into::into).chain(uncommitted) {
         events.send(RunEvent::Warned(warning)).await?;
     }
     Ok(())
