@@ -26,6 +26,8 @@ export function requestToChange(): Request {
   return request();
 }
 
+export const parsesResponseJson = (): boolean => (changed ? request() : job).parseResponseJson;
+
 export function headerItems(): Item[] {
   const { headers, disabledHeaders } = request();
   return [...disabledHeaders.map(({ name, value }) => ({ key: name, value, disabled: true })), ...itemsOf(headers)];

@@ -130,7 +130,7 @@ export type ResponseFields = { status: number, statusText: string, headers: Arra
 
 export type RunFields = { collectionName: string, collectionDirectory: string, contextRoots: Array<string>, environmentName?: string, iterationIndex: number, totalIterations: number, };
 
-export type RunJob = { code: JobCode, run: RunFields, request?: Draft, response?: ResponseFields, grpc?: GrpcCall, };
+export type RunJob = { code: JobCode, run: RunFields, request?: Draft, parseResponseJson: boolean, response?: ResponseFields, grpc?: GrpcCall, };
 
 export type Script = { code: string, path: string, };
 

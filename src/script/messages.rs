@@ -24,13 +24,14 @@ pub fn job(job: &Job) -> Vec<u8> {
         iteration_index: job.run.iteration_index,
         total_iterations: job.run.total_iterations,
     };
-    let request = job.draft().filter(|draft| !is_large(&draft.body));
+    let request = job.draft().filter(|draft| !is_large(&draft.body) && is_likely_to_read_request(job));
+    let parse_response_json = job.draft().is_none_or(|draft| draft.parse_response_json);
     let response = job.response.map(|view| {
         let text = (view.text.len() <= MAX_INLINE_BYTES).then_some(view.text);
         ResponseFields { replaced: view.replaced_body, ..response(view.response, text) }
     });
     let grpc = job.grpc.as_ref().map(grpc_call);
-    to_json(&JobMessage::Run(Box::new(RunJob { code, run, request, response, grpc })))
+    to_json(&JobMessage::Run(Box::new(RunJob { code, run, request, parse_response_json, response, grpc })))
 }
 
 pub fn syntax_check(code: &str) -> Vec<u8> {
@@ -39,6 +40,14 @@ pub fn syntax_check(code: &str) -> Vec<u8> {
 
 fn script<'a>(source: &ScriptSource<'a>) -> Script<'a> {
     Script { code: source.code, path: source.path.to_string_lossy() }
+}
+
+/// A wrong guess costs only time. A script that has `require` counts too, because its module may read the request.
+fn is_likely_to_read_request(job: &Job) -> bool {
+    match job.kind {
+        JobKind::Scripts { sources, .. } => sources.iter().any(|source| source.code.contains("req")),
+        JobKind::Assertions(_) | JobKind::Expressions(_) => false,
+    }
 }
 
 fn is_large(body: &DraftBody) -> bool {

@@ -18,6 +18,7 @@ mod process;
 mod program;
 mod protocol;
 mod session;
+mod socket;
 mod stderr;
 mod tasks;
 mod usage;

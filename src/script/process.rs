@@ -1,18 +1,15 @@
-//! One worker process, and the socket over which the daemon exchanges frames with it.
+//! One worker process, with which the daemon exchanges frames.
 
 use std::io;
 use std::os::fd::OwnedFd;
 use std::process::Stdio;
 
-use bytes::Buf;
-use futures_util::StreamExt;
 use rustix::process::{Pid, Signal, kill_process};
-use tokio::io::AsyncWriteExt;
-use tokio::net::UnixStream;
 use tokio::process::{Child, Command};
-use tokio_util::codec::{FramedRead, LengthDelimitedCodec, LengthDelimitedCodecError};
+use tokio_util::codec::LengthDelimitedCodecError;
 
 use super::protocol::{Frame, INCLUDED_HEAP_BYTES};
+use super::socket::WorkerSocket;
 use super::stderr::StderrTail;
 use super::usage;
 use crate::blocking::offload_if_large;
@@ -30,7 +27,7 @@ pub struct Worker {
     child: Child,
     pid: Pid,
     sandbox: Sandbox,
-    socket: FramedRead<UnixStream, LengthDelimitedCodec>,
+    socket: WorkerSocket,
     stderr: StderrTail,
     /// A large frame leaves a large read buffer behind, which is freed by not reusing the worker.
     has_large_buffer: bool,
@@ -48,8 +45,7 @@ impl Worker {
         memory: Reservation,
         expected_bytes: usize,
     ) -> io::Result<Self> {
-        let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
-        ours.set_nonblocking(true)?;
+        let (socket, theirs) = WorkerSocket::pair(MAX_FRAME_BYTES)?;
         let mut child = command
             .stdin(OwnedFd::from(theirs))
             .stdout(Stdio::null())
@@ -60,8 +56,6 @@ impl Worker {
             .spawn()?;
         let pid = child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)).ok_or(io::ErrorKind::NotFound)?;
         let stderr = StderrTail::follow(child.stderr.take().ok_or(io::ErrorKind::BrokenPipe)?);
-        let socket =
-            LengthDelimitedCodec::builder().max_frame_length(MAX_FRAME_BYTES).new_read(UnixStream::from_std(ours)?);
         Ok(Self {
             child,
             pid,
@@ -133,17 +127,17 @@ impl Worker {
     }
 
     pub async fn send(&mut self, content: &[u8]) -> Result<()> {
-        let length = u32::try_from(content.len()).map_err(|_| too_large())?.to_be_bytes();
-        let sent = self.socket.get_mut().write_all_buf(&mut length.as_slice().chain(content)).await;
-        match sent {
-            Ok(()) => Ok(()),
-            Err(_) => Err(self.exit_error().await),
-        }
+        let Err(error) = self.socket.send(content).await else { return Ok(()) };
+        Err(match error.kind() {
+            io::ErrorKind::FileTooLarge => too_large(),
+            io::ErrorKind::BrokenPipe | io::ErrorKind::ConnectionReset => self.exit_error().await,
+            _ => Error::new(Code::Internal, format!("cannot write to a script worker: {error}")),
+        })
     }
 
     /// Waits for the next frame. It is safe to cancel.
     pub async fn receive(&mut self) -> Result<Frame> {
-        match self.socket.next().await {
+        match self.socket.receive().await {
             Some(Ok(frame)) => {
                 self.has_large_buffer |= frame.len() > MAX_REUSED_BUFFER_BYTES;
                 offload_if_large(frame.len(), || Frame::parse(&frame))

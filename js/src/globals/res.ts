@@ -1,6 +1,6 @@
 // `res`: the response. Its body is fetched and parsed on first use.
 import { fromBase64 } from '../base64';
-import { request } from '../draft';
+import { parsesResponseJson } from '../draft';
 import { ask, askText, tell } from '../host';
 import { job } from '../job';
 import { library } from '../libraries';
@@ -68,7 +68,7 @@ const isReplaced = () => Boolean(replacement ?? head().replaced);
 function readBody(): unknown {
   const { replaced } = head();
   if (replaced) return restore(replaced);
-  if (!request().parseResponseJson) return text();
+  if (!parsesResponseJson()) return text();
   reportParsing();
   return parseOrKeep(text());
 }

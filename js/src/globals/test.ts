@@ -23,7 +23,8 @@ export async function test(name: unknown, body: () => unknown): Promise<void> {
   } finally {
     depth -= 1;
   }
-  if (!isObject(result) || typeof result.then !== 'function') return record(description);
+  // The result is often a chai assertion, on which reading an unknown property is slow.
+  if (!isObject(result) || !('then' in result) || typeof result.then !== 'function') return record(description);
 
   const entry = { description, calledAt: new Error() };
   pending.add(entry);

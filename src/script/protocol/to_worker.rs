@@ -26,11 +26,14 @@ pub enum JobMessage<'a> {
 #[skip_serializing_none]
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(rename_all = "camelCase")]
 pub struct RunJob<'a> {
     pub code: JobCode<'a>,
     pub run: RunFields<'a>,
-    /// A request with a large body is left out, and the worker asks for it on first use.
+    /// A request that is large or unlikely to be read is left out, and the worker asks for it on first use.
     pub request: Option<&'a Draft>,
+    /// This repeats the request's setting, so that reading a response does not need the request.
+    pub parse_response_json: bool,
     pub response: Option<ResponseFields<'a>>,
     pub grpc: Option<GrpcCall<'a>>,
 }
