@@ -43,7 +43,7 @@ spec:
       containers:
         - name: daemon
           # Your own build, pushed to where the cluster can pull it.
-          image: bruno-headless:0.1.0
+          image: bruno-headless:0.2.0
           env:
             - name: BRUNO_MCP_TOKEN_FILE
               value: /run/secrets/bruno/token
