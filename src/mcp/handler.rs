@@ -1,6 +1,6 @@
 //! Answers MCP requests, over any transport.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use http::HeaderMap;
 use http::request::Parts;
@@ -23,7 +23,7 @@ use super::offer::Offer;
 use super::registry::Registry;
 use super::{Call, Tool, reply, resources, tools};
 use crate::app::App;
-use crate::caller::Caller;
+use crate::caller::{Caller, Role};
 use crate::error::{Code, Result};
 
 /// A handler serves one caller. It is cheap to clone, because stateless HTTP needs one for every request.
@@ -31,6 +31,8 @@ use crate::error::{Code, Result};
 pub struct Handler {
     pub app: Arc<App>,
     registry: Arc<Registry>,
+    /// The instructions for each role are kept, because rmcp asks for them at every call.
+    instructions: Arc<[OnceLock<Option<String>>; Role::ALL.len()]>,
     log: Arc<CallLog>,
     calls: TaskTracker,
     cancellations: Arc<Cancellations>,
@@ -42,9 +44,8 @@ impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         let mut info = ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_resources().build())
             .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")));
-        if let Some(instructions) = self.offer().instructions() {
-            info = info.with_instructions(instructions);
-        }
+        let instructions = &self.instructions[self.app.caller.role as usize];
+        info.instructions = instructions.get_or_init(|| self.offer().instructions()).clone();
         info
     }
 
@@ -114,6 +115,7 @@ impl Handler {
         Ok(Self {
             registry: Arc::new(Registry::new(tools::all(), &app.config)?),
             app: Arc::new(app),
+            instructions: Arc::default(),
             log: Arc::new(CallLog::new(metrics)),
             calls: TaskTracker::new(),
             cancellations,
