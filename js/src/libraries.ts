@@ -51,7 +51,7 @@ export function loadModule(file: string, read: () => string, require: unknown): 
     const code = read().replace(/^\uFEFF?(#!.*)?/, '');
     if (file.endsWith('.json')) module.exports = JSON.parse(code);
     else {
-      const run = platform.evaluate(`(function (exports, require, module, __filename, __dirname) {${code}\n})`, file);
+      const run = platform.evaluateSaved(`(function (exports, require, module, __filename, __dirname) {${code}\n})`, file);
       (run as Function).call(module.exports, module.exports, require, module, file, folderOf(file));
     }
   } catch (error) {

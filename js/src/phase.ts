@@ -86,7 +86,7 @@ export async function runUserCode(code: () => unknown): Promise<void> {
 async function runScripts(sources: Script[]): Promise<void> {
   for (const [index, { code, path }] of sources.entries()) {
     if (index > 0) tell('enter', index);
-    const script = platform.evaluate(wrap(code), scriptName(index)) as (file: string, folder: string) => unknown;
+    const script = platform.evaluateSaved(wrap(code), scriptName(index)) as (file: string, folder: string) => unknown;
     await script(path, folderOf(path));
   }
 }

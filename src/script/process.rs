@@ -93,7 +93,7 @@ impl Worker {
         self.idle_bytes + self.preloaded_bytes
     }
 
-    /// The libraries are already in memory. If they do not fit the budget now, they are charged when the job ends.
+    /// The bytes are already in use. If they do not fit the budget now, they are charged when the job ends.
     pub fn charge_preloaded(&mut self, bytes: usize) {
         self.preloaded_bytes = bytes;
         let idle_bytes = self.idle_bytes();

@@ -72,6 +72,21 @@ test("a commit that failed is made at the run's end", PATIENT, async (t) => {
   assert.equal((await (await replica()).identity())[0], 'kept-late');
 });
 
+test('the next request is sent while a commit is under way, and the commits keep their order', PATIENT, async (t) => {
+  const { store, replica, api } = await startCluster(t);
+  const daemon = await replica();
+  const running = daemon.call('bruno_run_collection', { ...FLOW, paths: ['hold.bru', 'hold.bru'], context: 'default' });
+  await api.holding();
+  store.signal('SIGSTOP');
+  api.release({ who: 'first' });
+  await api.holding();
+  api.release({ who: 'second' });
+  store.signal('SIGCONT');
+  const { results } = await running;
+  assert.deepEqual(results.map(({ response, warnings }) => [response.body.who, warnings]), [['first', undefined], ['second', undefined]]);
+  assert.equal((await (await replica()).identity())[0], 'second');
+});
+
 test('a refreshed token that the store refused is kept when it has room again', PATIENT, async (t) => {
   const { store, replica, api } = await startCluster(t);
   const [daemon, other] = [await replica(), await replica()];

@@ -5,6 +5,7 @@ mod confinement;
 mod libraries;
 mod limits;
 mod memory;
+mod repeated;
 mod requests;
 mod secrets;
 
@@ -89,6 +90,21 @@ async fn the_api_is_the_same_in_both_sandboxes() {
         bench.workspace.write("c/lib/factor.json", "2");
         bench.workspace.write("outside.js", "");
         assert_passed(&bench.tests(include_str!("scripts/api.js")).await, 12);
+    }
+}
+
+#[tokio::test]
+async fn a_script_that_does_not_name_the_request_still_gets_it_and_its_settings() {
+    for sandbox in SANDBOXES {
+        let blocks = [
+            ("script:pre-request", "req.disableParsingResponseJson();"),
+            (
+                "tests",
+                "test('text', () => expect(res.body).to.be.a('string'));
+                test('method', () => expect(globalThis['r' + 'eq'].method).to.equal('GET'));",
+            ),
+        ];
+        assert_passed(&Bench::in_sandbox(sandbox).await.run("/order", &blocks).await, 2);
     }
 }
 

@@ -43,6 +43,7 @@ async function runJob(job: string): Promise<void> {
     tell: (message) => (isOver ? undefined : write(FrameKind.Notice, message)),
     ask: (message) => (isOver ? '{}' : ask(message)),
     evaluate: (code, filename) => vm.runInContext(code, context, { filename }),
+    evaluateSaved: (code, filename) => vm.runInContext(code, context, { filename }),
     library: (name) => (isOver ? undefined : library(name)?.runInContext(context)),
     requireIn: (folder) => createRequire(`${folder}/`),
   };

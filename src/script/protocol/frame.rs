@@ -40,7 +40,8 @@ pub enum Frame {
     NeedMemory(usize),
     /// A safe worker that is starting could not apply these restrictions to itself.
     Unconfined(String),
-    /// A safe worker has loaded libraries since its last job, and holds this many bytes more than when it started.
+    /// A safe worker has loaded libraries or compiled scripts since its last job, and holds this many bytes more than
+    /// when it started.
     Preloaded(usize),
 }
 

@@ -24,7 +24,7 @@ impl GrowthControl {
         Self { channel, base_bytes: AtomicUsize::new(0), granted_bytes: AtomicUsize::new(usize::MAX) }
     }
 
-    /// The daemon answers no question between two jobs, so the heap grows freely while libraries are preloaded.
+    /// The daemon answers no question between two jobs, so the heap grows freely until the next one starts.
     pub fn finish_job(&self) {
         self.granted_bytes.store(usize::MAX, Relaxed);
     }

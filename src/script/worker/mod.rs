@@ -1,6 +1,7 @@
 //! The safe worker: a process with one QuickJS context, which is reset after every job.
 
 mod channel;
+mod compiled;
 mod compute;
 mod confine;
 mod growth;
@@ -17,6 +18,7 @@ use std::thread;
 use std::time::Duration;
 
 use channel::Channel;
+use compiled::CompiledScripts;
 use confine::confine;
 use growth::GrowthControl;
 use heap::Heap;
@@ -32,7 +34,7 @@ const THREAD_STACK_BYTES: usize = 16 << 20;
 const SCRIPT_STACK_BYTES: usize = 4 << 20;
 /// Most jobs allocate less than this, so they need no garbage collection before the reset frees everything.
 const FIRST_COLLECTION_BYTES: usize = 16 << 20;
-/// A smaller heap has no room to spare for libraries that a script may not use.
+/// A smaller heap has no room to spare for libraries that a script may not use, or for writing bytecode.
 const MIN_HEAP_BYTES_TO_PRELOAD: usize = 64 << 20;
 const FLUSH_INTERVAL: Duration = Duration::from_millis(25);
 
@@ -81,7 +83,8 @@ fn serve(channel: &'static Channel, heap_bytes: usize) -> WorkerResult<()> {
     let runtime = Runtime::new_with_alloc(heap)?;
     let context = Context::full(&runtime)?;
     let libraries: &LibraryUse = Box::leak(Box::default());
-    let api = libraries.ignoring(|| warm_up(&runtime, &context, channel, libraries))?;
+    let scripts: &CompiledScripts = Box::leak(Box::default());
+    let api = libraries.ignoring(|| warm_up(&runtime, &context, channel, libraries, scripts))?;
     let refused = confine(heap_bytes);
     if !refused.is_empty() {
         channel.send(FrameKind::Unconfined, &refused.join("; "))?;
@@ -90,10 +93,17 @@ fn serve(channel: &'static Channel, heap_bytes: usize) -> WorkerResult<()> {
     let (base, base_bytes) = (heap.snapshot(), heap.size());
     let mut preloaded = Vec::new();
     let mut with_libraries = None;
+    let mut library_bytes = 0;
     loop {
         channel.send(FrameKind::Ready, "")?;
         growth.finish_job();
         let wanted = libraries.finish_job();
+        if scripts.wants_compiling() && heap_bytes >= MIN_HEAP_BYTES_TO_PRELOAD {
+            // SAFETY: as for the restore below.
+            unsafe { heap.restore(with_libraries.as_ref().unwrap_or(&base)) };
+            context.with(|ctx| scripts.compile_wanted(&ctx, heap));
+            channel.send(FrameKind::Preloaded, &(library_bytes + scripts.bytes()).to_string())?;
+        }
         if wanted != preloaded && heap_bytes >= MIN_HEAP_BYTES_TO_PRELOAD {
             // SAFETY: as for the restore below. The other snapshot is replaced before it could be restored again.
             unsafe { heap.restore(&base) };
@@ -101,8 +111,9 @@ fn serve(channel: &'static Channel, heap_bytes: usize) -> WorkerResult<()> {
             collect_garbage(&runtime);
             with_libraries = Some(heap.snapshot());
             preloaded = wanted;
-            let heap_growth_and_snapshot = heap.size() - base_bytes + heap.size();
-            channel.send(FrameKind::Preloaded, &heap_growth_and_snapshot.to_string())?;
+            // The libraries are in memory twice: in the heap, and in its second snapshot.
+            library_bytes = heap.size() - base_bytes + heap.size();
+            channel.send(FrameKind::Preloaded, &(library_bytes + scripts.bytes()).to_string())?;
         }
         // SAFETY: the heap has grown from this snapshot, and QuickJS is not running. `runtime`, `context` and `api` are
         // older than it, and no other handle outlives `Context::with`. The note in `heap.rs` covers rquickjs's own state.
@@ -122,10 +133,11 @@ fn warm_up(
     context: &Context,
     channel: &'static Channel,
     libraries: &'static LibraryUse,
+    scripts: &'static CompiledScripts,
 ) -> WorkerResult<Persistent<Object<'static>>> {
     runtime.set_max_stack_size(SCRIPT_STACK_BYTES);
     let api = context.with(|ctx| {
-        let loaded = natives::load_api(&ctx, channel, libraries).map(|api| Persistent::save(&ctx, api));
+        let loaded = natives::load_api(&ctx, channel, libraries, scripts).map(|api| Persistent::save(&ctx, api));
         loaded.map_err(|error| rquickjs::CaughtError::from_error(&ctx, error).to_string())
     })?;
     let tracker = api.clone();
