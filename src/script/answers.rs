@@ -25,7 +25,6 @@ pub fn answer<'a>(question: Question, job: &Job<'a>, host: &dyn Host, outcome: &
         Answer::Get(value) | Answer::All(value) | Answer::Visible(value) | Answer::Interpolate(value) => {
             outcome.warn_if_rounded(value);
         }
-        Answer::Request(draft) => outcome.warn_if_rounded(&draft.body.to_json()),
         Answer::Transcript(messages) => {
             for message in messages {
                 outcome.warn_if_rounded(message.data);

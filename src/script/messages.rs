@@ -42,7 +42,7 @@ fn script<'a>(source: &ScriptSource<'a>) -> Script<'a> {
     Script { code: source.code, path: source.path.to_string_lossy() }
 }
 
-/// A wrong guess costs only time. A script that has `require` counts too, because its module may read the request.
+/// A wrong guess costs only time. The word `require` matches too, which is right, because a module may use `req`.
 fn is_likely_to_read_request(job: &Job) -> bool {
     match job.kind {
         JobKind::Scripts { sources, .. } => sources.iter().any(|source| source.code.contains("req")),

@@ -14,7 +14,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::net::unix::pipe::{Receiver, Sender};
 use tokio_util::codec::{FramedRead, LengthDelimitedCodec};
 
-/// Tokio's ends of a pipe work on any stream. Unlike its socket, each is watched in one direction only.
+/// Tokio's types for a pipe only read and write, so they fit a socket too. Each is watched in one direction only.
 pub struct WorkerSocket(FramedRead<Receiver, LengthDelimitedCodec>);
 
 impl WorkerSocket {

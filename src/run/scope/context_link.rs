@@ -43,6 +43,10 @@ impl ContextLink {
         if changes.is_empty() { Ok(()) } else { self.commit_with_unstored(changes).await }
     }
 
+    pub fn has_unstored(&self) -> bool {
+        !self.unstored.lock().is_empty()
+    }
+
     /// Commits the changes of the commits that failed, followed by `changes`, which may be empty.
     pub async fn commit_with_unstored(&self, changes: Vec<Change>) -> Result<()> {
         let Some(key) = &self.key else { return Ok(()) };

@@ -145,6 +145,16 @@ impl RunScope {
         changes
     }
 
+    /// Says whether committing `changes` takes a round trip for which the next request need not wait.
+    ///
+    /// That request may load a token from the store, and repeats the commits that failed before it does. So it must
+    /// wait for both of those.
+    pub fn can_commit_in_background(&self, changes: &[Change]) -> bool {
+        let is_remote = self.services.config.state_url.is_some() && !changes.is_empty();
+        let has_token = changes.iter().any(|change| matches!(change, Change::Token(..) | Change::Authorization(..)));
+        is_remote && !has_token && !self.context.has_unstored()
+    }
+
     /// Commits for a caller that has a result to return either way.
     pub async fn commit_or_warn(&self, changes: Vec<Change>) -> Option<Warning> {
         let error = self.context.commit(changes).await.err()?;

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
+use tokio_util::task::AbortOnDropHandle;
+
 use super::control::Control;
+use crate::blocking::panicked;
 use crate::budget::Reservation;
 use crate::error::{Result, suggestion};
 use crate::run::events::RunEvent;
@@ -23,12 +26,8 @@ pub struct Lane {
     control: Arc<Control>,
 }
 
-/// A request that has ended, and whose changes and result are still to be stored.
-struct EndedRequest {
-    result: RequestResult,
-    changes: Vec<Change>,
-    memory: Reservation,
-}
+/// The task that reports the last request while the next one runs, so that the lane does not wait for the store.
+type Reporting = Option<AbortOnDropHandle<Result<()>>>;
 
 impl Lane {
     pub fn new(mut scope: RunScope, iteration: usize, row: Variables, order: usize, control: Arc<Control>) -> Self {
@@ -39,19 +38,22 @@ impl Lane {
     }
 
     pub async fn run(self, items: &[Item]) -> Result<()> {
-        let mut unreported = None;
-        let not_reached = self.run_requests(items, &mut unreported).await;
-        self.report(unreported).await?;
-        self.report_not_reached(not_reached?).await
+        let (lane, mut reporting) = (Arc::new(self), None);
+        let not_reached = lane.run_requests(items, &mut reporting).await;
+        finish(reporting).await?;
+        lane.report_not_reached(not_reached?).await
     }
 
-    /// Returns the requests that the lane did not come to. The last one that it ran may be left in `unreported`.
-    async fn run_requests<'a>(&self, items: &'a [Item], unreported: &mut Option<EndedRequest>) -> Result<&'a [Item]> {
+    /// Returns the requests that the lane did not come to. The caller finishes the report that is left in `reporting`.
+    async fn run_requests<'a>(self: &Arc<Self>, items: &'a [Item], reporting: &mut Reporting) -> Result<&'a [Item]> {
         let control = &self.control;
         let mut index = 0;
-        while let Some(item) = items.get(index).filter(|_| !control.has_stopped()) {
-            let running = async { Ok(self.run_with_retries(item).await) };
-            let ((), (mut result, flow, memory)) = tokio::try_join!(biased; self.report(unreported.take()), running)?;
+        while let Some(item) = items.get(index) {
+            if control.has_stopped() {
+                break;
+            }
+            let (mut result, flow, memory) = self.run_with_retries(item).await;
+            let earlier_report = finish(reporting.take()).await;
             if control.schedule.bail && result.status.is_failure() {
                 control.stop(StopCause::Bail);
             } else if flow.stop {
@@ -63,12 +65,17 @@ impl Lane {
                 Some(Jump::End) => items.len(),
                 Some(Jump::To(name)) => find_request(name, items, &mut result).unwrap_or(index + 1),
             };
-            let ended = EndedRequest { result, changes: self.scope.take_changes(), memory };
-            if self.can_report_during_next_request(&ended) {
-                *unreported = Some(ended);
+            let changes = self.scope.take_changes();
+            // Parallel lanes overlap each other's commits already.
+            let overlaps = index < items.len() && control.schedule.parallel.is_none();
+            if overlaps && self.scope.can_commit_in_background(&changes) {
+                let report = self.clone().report(result, changes, memory);
+                *reporting = Some(AbortOnDropHandle::new(tokio::spawn(report)));
             } else {
-                self.report(Some(ended)).await?;
+                self.clone().report(result, changes, memory).await?;
             }
+            // This request has been sent, so it is reported even if the one before it has ended the run.
+            earlier_report?;
             if control.options.saving == Saving::AfterEachRequest {
                 let is_parallel = control.schedule.parallel.is_some();
                 for warning in save_changed_variables(&self.scope, &self.row, is_parallel, &control.cancelled).await {
@@ -83,19 +90,13 @@ impl Lane {
         Ok(&items[index..])
     }
 
-    /// A commit to the shared store takes a round trip, for which the next request need not wait. It does wait for a
-    /// change to a token, because it may load that token from the store again.
-    fn can_report_during_next_request(&self, ended: &EndedRequest) -> bool {
-        let is_about_token = |change: &Change| matches!(change, Change::Token(..) | Change::Authorization(..));
-        self.scope.services.config.state_url.is_some()
-            && !ended.changes.is_empty()
-            && !ended.changes.iter().any(is_about_token)
-            && self.control.schedule.delay.is_zero()
-            && self.control.options.saving != Saving::AfterEachRequest
-    }
-
-    async fn report(&self, ended: Option<EndedRequest>) -> Result<()> {
-        let Some(EndedRequest { mut result, changes, memory }) = ended else { return Ok(()) };
+    /// Commits what a request has changed, and then sends its result.
+    async fn report(
+        self: Arc<Self>,
+        mut result: RequestResult,
+        changes: Vec<Change>,
+        memory: Reservation,
+    ) -> Result<()> {
         result.warn_all(self.scope.commit_or_warn(changes).await);
         self.control.events.send(RunEvent::RequestEnded(Arc::new(result))).await?;
         drop(memory);
@@ -159,6 +160,11 @@ impl Lane {
         }
         Ok(())
     }
+}
+
+async fn finish(reporting: Reporting) -> Result<()> {
+    let Some(task) = reporting else { return Ok(()) };
+    task.await.unwrap_or_else(|_| Err(panicked()))
 }
 
 fn request_line(item: &Item) -> RequestLine {

@@ -19,6 +19,8 @@ use super::heap::Heap;
 const MAX_TEXT_BYTES: usize = 256 << 10;
 /// The cache starts again empty when it would hold more than this.
 const MAX_BYTES: usize = 4 << 20;
+/// Once compiling has made the heap grow by this much, no more is written after that job.
+const MAX_COMPILING_BYTES: usize = 4 << 20;
 /// A text is kept if it comes again before this many others have come.
 const REMEMBERED_TEXTS: usize = 1024;
 
@@ -34,12 +36,12 @@ pub struct CompiledScripts(Mutex<Cache>);
 
 #[derive(Default)]
 struct Cache {
-    /// `None` stands for a text whose bytecode is too large to keep.
-    bytecode: HashMap<Source, Option<Arc<[u8]>>>,
+    bytecode: HashMap<Source, Arc<[u8]>>,
     bytes: usize,
     /// The hashes of the texts that have come once.
     seen: HashSet<u64>,
     wanted: Vec<Source>,
+    wanted_bytes: usize,
 }
 
 impl CompiledScripts {
@@ -47,8 +49,7 @@ impl CompiledScripts {
     pub fn evaluate<'js>(&self, ctx: &Ctx<'js>, source: Source) -> Result<Value<'js>> {
         let kept = self.0.lock().bytecode.get(&source).cloned();
         match kept {
-            Some(Some(bytecode)) => run_bytecode(ctx, &bytecode),
-            Some(None) => evaluate(ctx, &source),
+            Some(bytecode) => run_bytecode(ctx, &bytecode),
             None => evaluate(ctx, &source).inspect(|_| self.0.lock().note(source)),
         }
     }
@@ -60,9 +61,17 @@ impl CompiledScripts {
     /// Compiles the texts that have come a second time. No script may have run in `heap` since it was restored.
     pub fn compile_wanted(&self, ctx: &Ctx<'_>, heap: Heap) {
         let mut cache = self.0.lock();
+        // Each nested function has a copy of its text, so writing even a short script could fill the heap.
+        let max_heap_bytes = heap.size() + MAX_COMPILING_BYTES;
+        cache.wanted_bytes = 0;
         for source in std::mem::take(&mut cache.wanted) {
-            let bytecode = compile(ctx, heap, &source).filter(|bytecode| bytecode.len() <= MAX_BYTES / 2);
-            cache.insert(source, bytecode);
+            let Some(function) = compile(ctx, &source) else { continue };
+            if heap.size() > max_heap_bytes {
+                break;
+            }
+            if let Some(bytecode) = write(&function) {
+                cache.insert(source, bytecode);
+            }
         }
     }
 
@@ -73,12 +82,12 @@ impl CompiledScripts {
 
 impl Cache {
     fn note(&mut self, source: Source) {
-        let wanted_bytes: usize = self.wanted.iter().map(|wanted| wanted.code.len()).sum();
-        if wanted_bytes + source.code.len() > MAX_TEXT_BYTES {
+        if self.wanted_bytes + source.code.len() > MAX_TEXT_BYTES {
             return;
         }
         let hash = self.seen.hasher().hash_one(&source);
         if self.seen.remove(&hash) {
+            self.wanted_bytes += source.code.len();
             return self.wanted.push(source);
         }
         if self.seen.len() == REMEMBERED_TEXTS {
@@ -87,8 +96,11 @@ impl Cache {
         self.seen.insert(hash);
     }
 
-    fn insert(&mut self, source: Source, bytecode: Option<Arc<[u8]>>) {
-        let bytes = source.code.len() + source.name.len() + bytecode.as_ref().map_or(0, |bytecode| bytecode.len());
+    fn insert(&mut self, source: Source, bytecode: Arc<[u8]>) {
+        let bytes = source.code.len() + source.name.len() + bytecode.len();
+        if bytes > MAX_BYTES || self.bytecode.contains_key(&source) {
+            return;
+        }
         if self.bytes + bytes > MAX_BYTES {
             (self.bytecode, self.bytes) = Default::default();
         }
@@ -106,20 +118,17 @@ pub fn evaluate<'js>(ctx: &Ctx<'js>, source: &Source) -> Result<Value<'js>> {
 }
 
 /// rquickjs can write the bytecode of a module only, and a module is strict. So this calls QuickJS itself.
-fn compile(ctx: &Ctx<'_>, heap: Heap, source: &Source) -> Option<Arc<[u8]>> {
+fn compile<'js>(ctx: &Ctx<'js>, source: &Source) -> Option<Value<'js>> {
     let (code, name) = (CString::new(source.code.as_str()).ok()?, CString::new(source.name.as_str()).ok()?);
-    let (raw, heap_bytes) = (ctx.as_raw().as_ptr(), heap.size());
-    let flags = qjs::JS_EVAL_TYPE_GLOBAL | qjs::JS_EVAL_FLAG_COMPILE_ONLY;
-    // SAFETY: `ctx` is alive, and both texts end in a zero. The function is freed when it is dropped, and the buffer,
-    // which QuickJS has filled up to `length`, once it has been copied.
+    let (raw, flags) = (ctx.as_raw().as_ptr(), qjs::JS_EVAL_TYPE_GLOBAL | qjs::JS_EVAL_FLAG_COMPILE_ONLY);
+    // SAFETY: `ctx` is alive, and both texts end in a zero.
+    unsafe { own(ctx, qjs::JS_Eval(raw, code.as_ptr(), source.code.len() as _, name.as_ptr(), flags as _)).ok() }
+}
+
+fn write(function: &Value<'_>) -> Option<Arc<[u8]>> {
+    let (raw, mut length) = (function.ctx().as_raw().as_ptr(), 0);
+    // SAFETY: the function's context is alive. QuickJS fills the buffer up to `length`, and it is freed after the copy.
     unsafe {
-        let function = qjs::JS_Eval(raw, code.as_ptr(), source.code.len() as _, name.as_ptr(), flags as _);
-        let function = own(ctx, function).ok()?;
-        // Each nested function has a copy of its text, so writing a short script could still fill the heap.
-        if heap.size() > heap_bytes + MAX_BYTES {
-            return None;
-        }
-        let mut length = 0;
         let buffer = qjs::JS_WriteObject(raw, &mut length, function.as_raw(), qjs::JS_WRITE_OBJ_BYTECODE as _);
         let bytecode = (!buffer.is_null()).then(|| slice::from_raw_parts(buffer, length as usize).into());
         qjs::js_free(raw, buffer.cast());
@@ -170,7 +179,7 @@ mod tests {
     fn the_cache_keeps_to_its_limit() {
         let mut cache = Cache::default();
         for number in 0..5 {
-            cache.insert(source(number), Some(vec![0; MAX_BYTES / 4].into()));
+            cache.insert(source(number), vec![0; MAX_BYTES / 4].into());
         }
         assert_eq!((cache.bytecode.len(), cache.bytes), (2, 2 * ("0script".len() + MAX_BYTES / 4)));
     }
