@@ -92,6 +92,22 @@ async fn a_body_too_large_for_a_script_can_still_be_asserted_on() {
 }
 
 #[tokio::test]
+async fn a_long_list_is_counted_or_searched_as_the_operator_needs() {
+    let body = json!({"ids": Vec::from_iter(0..2000)}).to_string();
+    let api = Api::with(Router::new().route("/", get(async move || body))).await;
+    let operators = ["length 2000", "isArray", "isNotEmpty", "contains 1999", "length 1", "isEmpty"];
+    let assertions = operators.map(|operator| format!("res.body.ids: {operator}")).join("\n");
+    let workspace =
+        Workspace::new().bru_collection("c").file("c/r.bru", bru("GET", &api.url("/")).block("assert", &assertions));
+    let daemon = Daemon::start(&workspace).await;
+    let run = daemon.call("bruno_run_request", json!({"collection_path": "c", "item_pathname": "r.bru"})).await;
+    let errors: Vec<_> = run["assertions"].as_array().unwrap().iter().map(|assertion| &assertion["error"]).collect();
+    let failures =
+        ["to have a length of 1 but got 2000", "to be empty"].map(|end| format!("expected [ Array(2000) ] {end}"));
+    assert_eq!(json!(errors), json!([null, null, null, null, failures[0], failures[1]]));
+}
+
+#[tokio::test]
 async fn a_plain_path_has_the_verdict_that_javascript_gives() {
     let paths = "status statusText headers headers['x-n'] headers['set-cookie'] headers.missing body body.n body.f body.z body.e
         body.s body.t body.empty body.yes body.no body.null body.list body.list[1] body.list[9] body.list.length body.none

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::operand::Operands;
-use super::operator::judge;
+use super::operator::{judge, need_of};
 use super::path;
 use super::received::Received;
 use crate::error::Result;
@@ -86,5 +86,5 @@ fn judge_plainly(
     operator: Operator,
     operands: &Operands,
 ) -> Option<Result<(), String>> {
-    judge(operator, path::evaluate(received?, expression)?, &operands.literals()?)
+    judge(operator, path::evaluate(received?, expression, need_of(operator))?, &operands.literals()?)
 }

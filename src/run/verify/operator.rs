@@ -4,12 +4,18 @@ use std::cmp::Ordering;
 
 use serde_json::{Number, Value};
 
-use super::path::PathValue;
+use super::path::{Need, PathValue};
 use crate::model::Operator;
 use crate::model::json::is_big_integer;
 
 /// One side of a comparison. `None` is JavaScript's `undefined`.
 type Side = Option<Value>;
+
+/// [`judge`] can decide each operator that needs only the length without a list's items.
+pub fn need_of(operator: Operator) -> Need {
+    use Operator::*;
+    if matches!(operator, Length | IsArray | IsJson | IsDefined | IsNotEmpty) { Need::Length } else { Need::Items }
+}
 
 /// Returns the verdict, or `None` for a case that is left to JavaScript, such as a value of the wrong type.
 pub fn judge(operator: Operator, left: PathValue, operands: &[Side]) -> Option<Result<(), String>> {

@@ -15,6 +15,15 @@ const INHERITED: [&str; 7] =
 
 /// A list or an object with more values than this is not parsed.
 const MAX_PARSED_VALUES: usize = 100_000;
+/// The same limit for a list of which only the length matters. Messages show no items of a list this long anyway.
+const MAX_COUNTED_VALUES: usize = 1_000;
+
+/// What the caller needs of a list.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    Items,
+    Length,
+}
 
 /// What a path leads to.
 pub enum PathValue {
@@ -27,7 +36,7 @@ pub enum PathValue {
 }
 
 /// Returns `None` if only JavaScript can evaluate the expression.
-pub fn evaluate(received: &Received, expression: &str) -> Option<PathValue> {
+pub fn evaluate(received: &Received, expression: &str, need: Need) -> Option<PathValue> {
     let steps = steps(expression.trim()).filter(|steps| steps.iter().all(is_plain))?;
     let [Step::Word("res"), property, rest @ ..] = steps.as_slice() else { return None };
     let response = &received.response;
@@ -39,11 +48,11 @@ pub fn evaluate(received: &Received, expression: &str) -> Option<PathValue> {
         "body" => offload_if_large(response.body.len(), || received.body_as_json())?,
         _ => return None,
     };
-    offload_if_large(json.len(), || follow(&json, rest))
+    offload_if_large(json.len(), || follow(&json, rest, need))
 }
 
 /// Narrows the text step by step and parses only where the path ends, so a large body takes no further memory.
-fn follow(mut json: &str, steps: &[Step<'_>]) -> Option<PathValue> {
+fn follow(mut json: &str, steps: &[Step<'_>], need: Need) -> Option<PathValue> {
     for (taken, step) in steps.iter().enumerate() {
         let (key, is_last) = (step.key(), taken + 1 == steps.len());
         let Some(members) = json_text::members(json, Some(key), step.index()) else {
@@ -59,9 +68,11 @@ fn follow(mut json: &str, steps: &[Step<'_>]) -> Option<PathValue> {
         };
         json = member;
     }
-    if json.len() > MAX_PARSED_VALUES && json_text::count_values(json.as_bytes()) > MAX_PARSED_VALUES {
+    let is_list = json.starts_with('[');
+    let max_values = if is_list && need == Need::Length { MAX_COUNTED_VALUES } else { MAX_PARSED_VALUES };
+    if json.len() > max_values && json_text::count_values(json.as_bytes()) > max_values {
         let length = json_text::members(json, None, None)?.count;
-        return Some(if json.starts_with('[') { PathValue::LargeList { length } } else { PathValue::LargeObject });
+        return Some(if is_list { PathValue::LargeList { length } } else { PathValue::LargeObject });
     }
     let mut value = serde_json::from_str(json).ok()?;
     json::respell_numbers(&mut value);

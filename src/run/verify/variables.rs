@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::path::{self, PathValue};
+use super::path::{self, Need, PathValue};
 use super::received::Received;
 use crate::model::{Variable, json};
 use crate::run::inherit::{Lineage, Sourced};
@@ -24,7 +24,7 @@ impl<'a> PostResponseVariables<'a> {
     pub fn evaluate(lineage: Lineage<'a>, received: Option<&Received>) -> Self {
         let variables = lineage.post_response_variables().into_iter().map(|variable| {
             let expression = json::to_text(&variable.value.value);
-            match received.and_then(|received| path::evaluate(received, &expression)) {
+            match received.and_then(|received| path::evaluate(received, &expression, Need::Items)) {
                 Some(PathValue::Parsed(value)) => (variable, Evaluation::Done(value)),
                 _ => (variable, Evaluation::NeedsJavaScript(expression)),
             }
