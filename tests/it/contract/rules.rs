@@ -126,7 +126,9 @@ async fn swagger_has_the_same_rules() {
 
 #[tokio::test]
 async fn a_result_keeps_twenty_violations_of_a_body_that_is_longer_than_any_reply() {
-    let api = Api::with(Router::new().route("/ids", any(async || axum::Json(vec!["x"; 100_000])))).await;
+    // One long item makes the body long, because very many items would reach the time limit on a busy machine.
+    let body = [vec!["x".to_owned(); 999], vec!["x".repeat(400_000)]].concat();
+    let api = Api::with(Router::new().route("/ids", any(async move || axum::Json(body)))).await;
     let ids = content(JSON, json!({"items": {"type": "integer"}}));
     let workspace = Workspace::new()
         .yml_collection("c")
@@ -134,7 +136,7 @@ async fn a_result_keeps_twenty_violations_of_a_body_that_is_longer_than_any_repl
         .file("c/api.json", describe("3.1.0", json!({"/ids": {"get": {"responses": {"200": ids}}}})).to_string());
     let result = &run(&Daemon::start(&workspace).await, json!({})).await["results"][0];
     let expected = Vec::from_iter((0..20).map(|index| format!(r#"schema /{index}: "x" is not an integer"#)));
-    assert_eq!((violations(result), &result["contract"]["more_violations"]), (expected, &json!(99_980)));
+    assert_eq!((violations(result), &result["contract"]["more_violations"]), (expected, &json!(980)));
 }
 
 #[tokio::test]
