@@ -83,7 +83,7 @@ test('the next request is sent while a commit is under way, and the commits keep
   api.release({ who: 'second' });
   store.signal('SIGCONT');
   const { results } = await running;
-  assert.deepEqual(results.map(({ response, warnings }) => [response.body.who, warnings]), [['first', undefined], ['second', undefined]]);
+  assert.deepEqual(results.map(({ response, warnings }) => [response.body.who, warnings]), [['first', []], ['second', []]]);
   assert.equal((await (await replica()).identity())[0], 'second');
 });
 
