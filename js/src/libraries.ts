@@ -1,4 +1,5 @@
 // Loads the embedded npm libraries, each on first use.
+import { job } from './job';
 
 /** What the sandbox gives libraries in place of Node's own modules and `process`. */
 export interface NodeEnvironment {
@@ -49,9 +50,10 @@ export function loadModule(file: string, read: () => string, require: unknown): 
   loaded.set(file, module);
   try {
     const code = read().replace(/^\uFEFF?(#!.*)?/, '');
-    if (file.endsWith('.json')) module.exports = JSON.parse(code);
+    if (file.endsWith('.json')) module.exports = parseFile(file, () => JSON.parse(code));
     else {
-      const run = platform.evaluateSaved(`(function (exports, require, module, __filename, __dirname) {${code}\n})`, file);
+      const wrapped = `(function (exports, require, module, __filename, __dirname) {${code}\n})`;
+      const run = parseFile(file, () => platform.evaluateSaved(wrapped, file));
       (run as Function).call(module.exports, module.exports, require, module, file, folderOf(file));
     }
   } catch (error) {
@@ -59,6 +61,18 @@ export function loadModule(file: string, read: () => string, require: unknown): 
     throw error;
   }
   return module.exports;
+}
+
+/** A script's error is placed at the line of its `require`, so the message of a syntax error has to name the module. */
+function parseFile(file: string, parse: () => unknown): unknown {
+  try {
+    return parse();
+  } catch (error) {
+    const { message, stack = '' } = error as Error;
+    const line = /^\d+/.exec(stack.split(`${file}:`)[1] ?? '');
+    const name = file.replace(`${job.run.collectionDirectory}/`, '');
+    throw Object.assign(error as Error, { message: `${message} (in ${name}${line ? `:${line[0]}` : ''})` });
+  }
 }
 
 export const folderOf = (file: string): string => file.slice(0, file.lastIndexOf('/'));

@@ -68,8 +68,20 @@ test("a commit that failed is made at the run's end", PATIENT, async (t) => {
   await api.holding();
   await makeRoom(store);
   api.release();
-  assert.match(JSON.stringify(await running), /were not kept/);
+  const { results, warnings } = await running;
+  assert.match(results[0].warnings.join(), /were not kept when this request ended/);
+  assert.doesNotMatch(String(warnings), /the context lacks/);
   assert.equal((await (await replica()).identity())[0], 'kept-late');
+});
+
+test('the summary of a run says that its changes to the context were lost', PATIENT, async (t) => {
+  const { store, replica, api } = await startCluster(t);
+  const daemon = await replica();
+  const running = daemon.call('bruno_run_collection', { ...FLOW, paths: ['hold.bru'], context: 'default', detail: 'summary' });
+  await api.holding();
+  await fill(store);
+  api.release({ who: 'lost' });
+  assert.match((await running).warnings.join(), /the context lacks variables or cookies that this run changed.*is full/);
 });
 
 test('the next request is sent while a commit is under way, and the commits keep their order', PATIENT, async (t) => {

@@ -136,6 +136,22 @@ async fn large_bodies_reach_a_script_whole() {
 }
 
 #[tokio::test]
+async fn a_syntax_error_in_a_module_names_the_module() {
+    for sandbox in SANDBOXES {
+        let bench = Bench::in_sandbox(sandbox).await;
+        bench.workspace.write("c/lib/outer.js", "require('./inner.js');");
+        bench.workspace.write("c/lib/inner.js", "\n\nlet count = (;\n");
+        bench.workspace.write("c/lib/data.json", "{");
+        for (module, place) in [("outer.js", " (in lib/inner.js:3)"), ("data.json", " (in lib/data.json)")] {
+            let error = &bench.tests(&format!("require('./lib/{module}');")).await["error"];
+            let message = error["message"].as_str().unwrap();
+            assert!(message.starts_with("SyntaxError: ") && message.ends_with(place), "{sandbox}: {message}");
+            assert_eq!(error["line"], FIRST_LINE, "{sandbox}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_failure_names_its_line_and_keeps_what_came_before() {
     for sandbox in SANDBOXES {
         let bench = Bench::in_sandbox(sandbox).await;

@@ -158,7 +158,7 @@ impl RunScope {
     /// Commits for a caller that has a result to return either way.
     pub async fn commit_or_warn(&self, changes: Vec<Change>) -> Option<Warning> {
         let error = self.context.commit(changes).await.err()?;
-        Some(error.into_warning("the variables and cookies that changed were not kept"))
+        Some(error.into_warning("the variables and cookies that changed were not kept when this request ended"))
     }
 
     /// Sends the changes of the commits that failed once more.

@@ -108,8 +108,13 @@ impl Plan {
             None => run_in_turn(&scope, &items, rows, &control).await,
             Some(grouping) => run_in_parallel(&scope, group(items, grouping), rows, &control).await,
         };
-        // Each request whose commit failed has a warning already.
-        _ = scope.retry_commits().await;
+        // The result of a single request has a warning already, but a summary of many shows none of theirs.
+        if let Err(error) = scope.retry_commits().await
+            && !is_single_request
+        {
+            let warning = error.into_warning("the context lacks variables or cookies that this run changed");
+            events.send(RunEvent::Warned(warning)).await?;
+        }
         outcome?;
         if options.saving == Saving::AtEnd && has_unsaved_variables(&scope) {
             save_variables(scope, &*events, &cancelled).await?;
