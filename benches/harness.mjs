@@ -78,6 +78,7 @@ export async function withDaemon(binary, workspace, work, settings = {}) {
   const env = { BRUNO_WORKSPACE: workspace, BRUNO_MCP_PORT: '0', BRUNO_MCP_TOKEN: 'bench', ...settings };
   const began = performance.now();
   const child = spawn(binary, { env, stdio: ['ignore', 'pipe', 'inherit'] });
+  const exited = once(child, 'exit');
   const agent = new Agent({ keepAlive: true });
   try {
     const [line] = await once(createInterface({ input: child.stdout }), 'line');
@@ -95,6 +96,8 @@ export async function withDaemon(binary, workspace, work, settings = {}) {
   } finally {
     agent.destroy();
     child.kill();
+    // The daemon's CPU time is added to that of ended children at its exit, which must not fall into a peer's figure.
+    await exited;
   }
 }
 
